@@ -1,0 +1,1 @@
+"""Tripletalk: a chat service that answers exactly from stored facts and learns while it runs."""

@@ -1,0 +1,1 @@
+"""One turn: link, route, select, write, verify."""

@@ -1,0 +1,1 @@
+"""Shared types, settings, errors and text normalisation."""

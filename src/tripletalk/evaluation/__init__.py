@@ -1,0 +1,1 @@
+"""Metrics and the gate, over the same code that serves."""

@@ -1,0 +1,1 @@
+"""The neural parts. No SQL and no HTTP."""

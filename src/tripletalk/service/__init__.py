@@ -1,0 +1,1 @@
+"""REST routes, the console and the command line."""

@@ -1,0 +1,1 @@
+"""Knowledge, conversations, updates and versions in SQL, and text search."""

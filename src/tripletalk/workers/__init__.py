@@ -1,0 +1,1 @@
+"""One update: synthesise, train, gate, publish."""
