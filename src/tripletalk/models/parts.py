@@ -1,0 +1,42 @@
+"""The parts of a version as safetensors bytes, and the ones that ship in the package."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+class Part(NamedTuple):
+    """Tensors, and what they were trained on and for."""
+
+    tensors: dict[str, Tensor]
+    about: dict[str, Any]
+
+
+def pack(part: Part) -> bytes:
+    tensors = {name: tensor.detach().to("cpu", torch.float16).contiguous() for name, tensor in part.tensors.items()}
+    return safetensors.torch.save(tensors, {"about": json.dumps(part.about, ensure_ascii=False)})
+
+
+def unpack(data: bytes) -> Part:
+    """Raises `SafetensorError` on damaged bytes."""
+    tensors = safetensors.torch.load(data)
+    # The library reads metadata from files only. The header is JSON, after its length in eight bytes.
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    return Part({name: tensor.float() for name, tensor in tensors.items()}, json.loads(header["__metadata__"]["about"]))
+
+
+def shipped_path(name: str) -> Path:
+    return SHIPPED / f"{name}.safetensors"
+
+
+def find_part(name: str, parts: dict[str, bytes]) -> Part | None:
+    """A version's own part, else the shipped one."""
+    if name in parts:
+        return unpack(parts[name])
+    return unpack(shipped_path(name).read_bytes()) if shipped_path(name).exists() else None
