@@ -1,0 +1,27 @@
+"""Every test that takes `store` runs on SQLite, and under the `cluster` marker on PostgreSQL too."""
+
+from contextlib import closing
+
+import pytest
+
+from tests.cluster.servers import Postgres
+from tripletalk.core.settings import Settings
+from tripletalk.store.store import open_store
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.cluster)])
+def settings(request, tmp_path):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    return Settings(data=tmp_path / "data", database_url=url, auto_update=True)
+
+
+@pytest.fixture
+def store(settings):
+    with closing(open_store(settings)) as opened:
+        yield opened
