@@ -1,0 +1,1 @@
+"""Turning tables into facts and FAQs, whatever format they came in."""
