@@ -13,8 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
+import psutil
 
-OPENSEARCH_PREFIX = Path(os.environ.get("OPENSEARCH_PREFIX", Path.home() / ".cache/tripletalk-tests/opensearch"))
+OPENSEARCH_PREFIX = Path(os.environ.get("OPENSEARCH_PREFIX", "/var/tmp/tripletalk-opensearch"))
 
 
 def free_port():
@@ -29,6 +30,12 @@ def wait_until(condition, seconds=30, pause=0.05):
         assert time.monotonic() < deadline, f"still false after {seconds} s: {condition}"
         time.sleep(pause)
     return result
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _program(name, *folders):
@@ -126,3 +133,39 @@ class Redis(Server):
 
     def _command(self):
         return [_program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""], None
+
+
+class OpenSearch(Server):
+    """Stands in for Elasticsearch, through `opensearch_bridge`. It always starts empty."""
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def _command(self):
+        program, home = _program("opensearch", OPENSEARCH_PREFIX / "bin"), OPENSEARCH_PREFIX / "libexec/opensearch"
+        shutil.rmtree(self.folder / "data", ignore_errors=True)
+        config = shutil.copytree(home / "config", self.folder / "config", dirs_exist_ok=True)
+        options = ["-Xms256m", "-Xmx256m", "-XX:TieredStopAtLevel=1", "-javaagent:agent/opensearch-agent.jar"]
+        (config / "jvm.options").write_text("\n".join([*options, f"-Djava.io.tmpdir={self.folder}"]))
+        self._own(self.folder)
+        settings = {
+            "discovery.type": "single-node",
+            "network.host": "127.0.0.1",
+            "http.port": self.port,
+            "transport.port": free_port(),
+            "path.data": self.folder / "data",
+            "path.logs": self.folder / "logs",
+            "cluster.routing.allocation.disk.threshold_enabled": "false",
+        }
+        environment = {
+            "PATH": os.environ["PATH"],
+            "OPENSEARCH_JAVA_HOME": str(OPENSEARCH_PREFIX / "lib/jvm"),
+            "OPENSEARCH_PATH_CONF": str(config),
+        }
+        return [program, *(f"-E{name}={value}" for name, value in settings.items())], environment
+
+    def _answers(self):
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{self.url}/_cluster/health", trust_env=False).is_success
+        return False

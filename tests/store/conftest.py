@@ -3,9 +3,12 @@
 from contextlib import closing
 
 import pytest
+from pydantic import SecretStr
 
-from tests.cluster.servers import Postgres
+from tests.cluster import opensearch_bridge
+from tests.cluster.servers import OpenSearch, Postgres
 from tripletalk.core.settings import Settings
+from tripletalk.store import elastic
 from tripletalk.store.store import open_store
 
 
@@ -24,4 +27,18 @@ def settings(request, tmp_path):
 @pytest.fixture
 def store(settings):
     with closing(open_store(settings)) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    with OpenSearch() as server:
+        yield server
+
+
+@pytest.fixture
+def elastic_store(settings, opensearch, monkeypatch):
+    monkeypatch.setattr(elastic, "connect", opensearch_bridge.connect)
+    monkeypatch.setattr(elastic, "SEARCH_TIMEOUT", 20)
+    with closing(open_store(settings.model_copy(update={"elasticsearch_url": SecretStr(opensearch.url)}))) as opened:
         yield opened

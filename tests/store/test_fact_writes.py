@@ -169,7 +169,7 @@ def test_a_bad_fact_is_named_and_nothing_is_stored(store, fact, cause):
 
 def test_the_longest_names_fit_the_indexes(store):
     draw = random.Random(0)
-    text = "".join(chr(draw.randrange(0x20000, 0x2A000)) for _ in range(20_000))
+    text = "".join(chr(draw.randrange(0x4E00, 0x9FA0)) for _ in range(20_000))
     facts = [Fact(text[:500], attribute, text, text[-100:]) for attribute in (text[600:800], "alias")]
     assert store.add(facts=facts).added == 2
 

@@ -52,9 +52,11 @@ class Changes:
                 connection.execute(delete(table).where(table.c.removed_by <= last))
 
     def _undoable(self, id: int | None) -> int:
-        standing = changes.c.undoes.is_(None) & changes.c.undone_by.is_(None)
+        standing = changes.c.undoes.is_(None) & changes.c.undone_by.is_(None) & (changes.c.action != "erase")
         statement = select(changes).where(standing if id is None else has_id(changes.c.id, id))
         for change in self._database.rows(statement.order_by(changes.c.id.desc()).limit(1)):
+            if change.action == "erase":
+                raise Conflict(f"Change {id} erased text for good, so it cannot be undone.")
             if change.undone_by:
                 raise Conflict(f"Change {id} was already undone, by change {change.undone_by}.")
             return int(change.id)

@@ -23,6 +23,7 @@ Transactions = Callable[[], AbstractContextManager[Connection]]
 
 BUSY_SECONDS = 30
 _IMPORT_RUNNING = "Another change to the knowledge is still being written. Try again when it has finished."
+_PAST_A_LIMIT = "54000"
 _LOCK_NUMBER = int.from_bytes(b"triple")
 
 
@@ -53,6 +54,8 @@ class Database(ABC):
         except (exc.DataError, UnicodeEncodeError, OverflowError) as error:
             raise InvalidInput("A number is too large, or text holds a NUL character or broken Unicode.") from error
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            if getattr(getattr(error, "orig", None), "sqlstate", None) == _PAST_A_LIMIT:
+                raise InvalidInput("A name is too long for the database's index. Shorten it.") from error
             logger.warning("The database failed: %s", getattr(error, "orig", error))
             raise Unavailable(_explain(error)) from error
 

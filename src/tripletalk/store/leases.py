@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, insert, select, upd
 from tripletalk.core.updates import Outcome, UpdateOptions
 from tripletalk.store.database import Database
 from tripletalk.store.schema import examples, state, updates
-from tripletalk.store.updates import UNFINISHED, ending, lock_state, options_of
+from tripletalk.store.updates import UNFINISHED, ending, lock_state, options_of, requeued
 from tripletalk.store.versions import add_version
 
 LEASE_SECONDS = 15.0
@@ -62,8 +62,8 @@ class Leases:
         return self._change(lease, {"stage": stage, "progress": share, "losses": list(losses)}, flush=False)
 
     def give_back(self, lease: Lease) -> None:
-        """For a worker that is shutting down. The next one need not wait for the lease to end."""
-        self._change(lease, {"status": "queued", "stage": "queued", "progress": 0.0, "due_at": time.time()})
+        """For a worker that is shutting down and has stopped training. The attempt does not count."""
+        self._change(lease, {**requeued(), "attempts": lease.attempt - 1})
 
     def fail(self, lease: Lease, reason: str) -> None:
         self._change(lease, _failure(reason))
@@ -72,7 +72,7 @@ class Leases:
         if lease.attempt >= MOST_ATTEMPTS:
             self.fail(lease, f"{reason} It was tried {MOST_ATTEMPTS} times.")
         else:
-            self.give_back(lease)
+            self._change(lease, requeued())
 
     def publish(self, lease: Lease, parent: int, outcome: Outcome) -> None:
         """End the update. Its version, its examples and the swap are one transaction."""

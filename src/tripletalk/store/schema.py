@@ -74,6 +74,7 @@ state = Table(
     _required("active_version", Id),
     _required("held", Boolean),
     _required("admin_key", Text),
+    _required("identity", Text),  # Names the search index, so that two databases never share one.
 )
 
 changes = Table(

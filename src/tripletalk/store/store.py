@@ -13,6 +13,7 @@ from tripletalk.store.changes import Changes
 from tripletalk.store.conversations import Conversations
 from tripletalk.store.database import Database, open_database
 from tripletalk.store.dialogues import Dialogues
+from tripletalk.store.erasure import Erasure
 from tripletalk.store.fact_writer import FactWriter
 from tripletalk.store.facts import Facts
 from tripletalk.store.faqs import Faqs
@@ -57,6 +58,7 @@ class Store:
         self.updates = Updates(database)
         self.leases = Leases(database)
         self.versions = Versions(database)
+        self.erasure = Erasure(database, ledger, search)
 
     def add(
         self,
@@ -102,4 +104,9 @@ class Store:
 def open_store(settings: Settings) -> Store:
     database = open_database(settings)
     migrate(database)
-    return Store(database, SqlSearch(database), settings)
+    if settings.elasticsearch_url is None:
+        return Store(database, SqlSearch(database), settings)
+    # Its client is part of the `cluster` extra.
+    from tripletalk.store.elastic import ElasticSearch, connect
+
+    return Store(database, ElasticSearch(database, connect(settings.elasticsearch_url.get_secret_value())), settings)

@@ -73,6 +73,10 @@ def ending(status: str, report: dict[str, Any]) -> dict[str, Any]:
     return {"status": status, "stage": "done", "report": report, "finished_at": time.time()}
 
 
+def requeued() -> dict[str, Any]:
+    return {"status": "queued", "stage": "queued", "progress": 0.0, "due_at": time.time()}
+
+
 def queue_automatic(connection: Connection) -> int:
     lock_state(connection)
     due_at = time.time() + QUIET_SECONDS

@@ -21,8 +21,8 @@ def upgrade() -> None:
             _create_fts5_table(kind)
     else:
         op.execute("CREATE INDEX documents_search ON documents USING gin (string_to_array(terms, ' '))")
-    first_state = sa.text("INSERT INTO state VALUES (1, 0, 0, 0, 0, 0, 0, FALSE, :key)")
-    op.execute(first_state.bindparams(key=secrets.token_urlsafe(32)))
+    first_state = sa.text("INSERT INTO state VALUES (1, 0, 0, 0, 0, 0, 0, FALSE, :key, :identity)")
+    op.execute(first_state.bindparams(key=secrets.token_urlsafe(32), identity=secrets.token_hex(6)))
     shipped = sa.text("INSERT INTO versions VALUES (0, NULL, NULL, :report, TRUE, :now)")
     report = {"summary": ["The weights that ship with Tripletalk."]}
     op.execute(shipped.bindparams(sa.bindparam("report", report, sa.JSON()), now=time.time()))
@@ -180,6 +180,7 @@ def _create_tables() -> None:
         _required("active_version", ID),
         _required("held", sa.Boolean()),
         _required("admin_key", sa.Text()),
+        _required("identity", sa.Text()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
