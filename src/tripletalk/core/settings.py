@@ -10,11 +10,14 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    HttpUrl,
     NonNegativeInt,
     PositiveInt,
     SecretStr,
     StringConstraints,
     ValidationError,
+    ValidationInfo,
+    field_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -45,7 +48,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
     data: Annotated[Path, AfterValidator(Path.expanduser)] = Field(default_factory=lambda: user_data_path("tripletalk"))
-    url: str = Field("http://127.0.0.1:8000", pattern=r"^https?://\S+$")
+    url: Annotated[str, AfterValidator(lambda url: str(HttpUrl(url)).rstrip("/"))] = "http://127.0.0.1:8000"
     admin_key: Key | None = None
     chat_key: Key | None = None
     public_chat: bool = False
@@ -61,7 +64,7 @@ class Settings(BaseSettings):
     encoder_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     unknown_reply_en: str = "Sorry, I don't know that."
     unknown_reply_zh: str = "抱歉，这个我不知道。"
-    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     reply_cache: bool = True
 
     database_url: SecretStr | None = None
@@ -69,6 +72,13 @@ class Settings(BaseSettings):
     elasticsearch_url: SecretStr | None = None
     keep_conversations_days: PositiveInt = 30
     keep_versions: PositiveInt = 20
+
+    @field_validator("chat_key")
+    @classmethod
+    def _not_the_admin_key(cls, key: SecretStr | None, others: ValidationInfo) -> SecretStr | None:
+        if key and key == others.data.get("admin_key"):
+            raise ValueError("it must differ from the admin key")
+        return key
 
     def base_model(self, language: Language) -> str:
         return {"en": self.base_model_en, "zh": self.base_model_zh}[language]
@@ -83,7 +93,9 @@ def load_settings(data: Path | None = None) -> Settings:
     try:
         return Settings(data=data) if data else Settings()
     except ValidationError as error:
-        problems = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        problems = (
+            f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors()
+        )
         raise InvalidInput("; ".join(problems)) from None
 
 

@@ -1,0 +1,1 @@
+"""What every request passes through: keys, origins, bodies, errors, logs."""

@@ -1,0 +1,1 @@
+"""What the REST calls take and give."""

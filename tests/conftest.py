@@ -1,0 +1,20 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from tripletalk.core.settings import PREFIX, Settings
+
+hypothesis_settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def apart_from_the_users_installation(tmp_path_factory):
+    """No test sees the developer's own settings, data folder or servers."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in {PREFIX + field.upper() for field in Settings.model_fields} & set(os.environ):
+            patch.delenv(name)
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
