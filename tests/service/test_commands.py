@@ -79,6 +79,14 @@ def test_adding_listing_and_deleting(run, monkeypatch):
     assert run("facts", "delete", "--entity", "Mug").startswith("2 deleted.")
 
 
+def test_a_correction_goes_to_the_entitys_own_domain(run, service):
+    service.add(("Mars", "lowest", "0"), domain="sky")
+    run("facts", "add", "--mode", "replace", "--", "Mars", "lowest", "-153")
+    assert [(fact.domain, fact.value) for fact in service.store.facts.export()] == [("sky", "-153")]
+    service.add(("Mars", "price", "$1"), domain="sweets")
+    assert "--domain: sky, sweets" in invoke("facts", "add", "Mars", "colour", "red").stderr
+
+
 def test_lines_of_input_are_one_conversation(run, service):
     service.add(("Kettle", "price", "$49"), ("Kettle", "colour", "blue"))
     assert run("chat", input="Kettle price\n\nand the colour\n") == "price: $49.\ncolour: blue.\n"

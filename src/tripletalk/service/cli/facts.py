@@ -29,12 +29,22 @@ def add(
     attribute: str,
     value: str,
     mode: ModeOption = None,
-    domain: Annotated[str | None, typer.Option(help="The entity's domain.")] = None,
+    domain: Annotated[str | None, typer.Option(help="By default the one that the entity is in.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store one fact."""
-    result = Client().call("POST", "/v1/facts", {"facts": [[entity, attribute, value]], "mode": mode, "domain": domain})
+    """Store one fact. Put `--` before a value that starts with a minus sign."""
+    client = Client()
+    domain = domain or _domain_of(client, entity)
+    result = client.call("POST", "/v1/facts", {"facts": [[entity, attribute, value]], "mode": mode, "domain": domain})
     show(result, as_json, *describe_write(result))
+
+
+def _domain_of(client: Client, entity: str) -> str | None:
+    """A correction that went to the default domain would make a twin, and leave the wrong value standing."""
+    domains = {fact["domain"] for fact in client.page("/v1/facts", 10_000, entity=entity)["items"]} if entity else set()
+    if len(domains) > 1:
+        raise InvalidInput(f"{entity} is in several domains. Choose one with --domain: {', '.join(sorted(domains))}.")
+    return next(iter(domains), None)
 
 
 @app.command("list")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import typer
@@ -37,7 +38,7 @@ def show(answer: object, as_json: bool, *lines: str) -> None:
 def show_list(page: Mapping[str, Any], as_json: bool, columns: Sequence[str]) -> None:
     """A table on a terminal. In a pipe, one tab-separated line an item."""
     items, screen = page["items"], console()
-    rows = [[printable("" if item[name] is None else str(item[name])) for name in columns] for item in items]
+    rows = [[_cell(name, item[name]) for name in columns] for item in items]
     if as_json or not items:
         return show(page, as_json, "Nothing found.")
     if screen.is_terminal:
@@ -51,3 +52,9 @@ def show_list(page: Mapping[str, Any], as_json: bool, columns: Sequence[str]) ->
         say(*("\t".join(re.sub("[\t\n]", " ", cell) for cell in row) for row in (columns, *rows)))
     if page["next"]:
         warn(f"These are the first {len(items):,}. A higher --limit shows more.")
+
+
+def _cell(column: str, value: object) -> str:
+    if column.endswith("_at"):
+        return f"{datetime.fromisoformat(str(value)).astimezone():%Y-%m-%d %H:%M}"
+    return "" if value is None else printable(str(value))
