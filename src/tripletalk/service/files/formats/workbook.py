@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from typing import Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
@@ -83,7 +84,8 @@ def _rows(
     errors: list[int] = []
     uncalculated: list[int] = []
     margin = [""] * sheet.start[1]
-    for index, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for index, values in enumerate(rows):
         formats = style.formats.get(index, {})
         cells = margin.copy()
         for value in values:
@@ -107,5 +109,5 @@ def _rows(
     if errors:
         reading.note(f"“{sheet.name}”: skipped cells with an error such as #N/A, in rows {listed(errors)}.")
     if uncalculated:
-        rows = listed(uncalculated)
-        reading.note(f"“{sheet.name}”: skipped formulas with no result, in rows {rows}. Open and save it in Excel.")
+        where = listed(uncalculated)
+        reading.note(f"“{sheet.name}”: skipped formulas with no result, in rows {where}. Open and save it in Excel.")

@@ -111,7 +111,7 @@ class WideTable:
         return 2 if varied and (not keyed or any(" " in cell or not cell.isascii() for cell in cells)) else 5
 
     def _key_column(self, options: ReadOptions, before: NamingColumns | None) -> int | None:
-        for name in (options.key_column, before and before.key):
+        for name in (options.key_column, before.key if before else None):
             column = find_column(self.headings, name)
             if column in self._public and column != self.entity_at:
                 return column
