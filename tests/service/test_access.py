@@ -48,6 +48,12 @@ def test_a_reverse_proxy_does_not_make_the_world_local(serve):
     assert chat_status(service, {"Host": "bot.example", **bearer(service.key)}) == 200
 
 
+def test_on_another_address_listed_host_names_and_addresses_are_answered(serve):
+    service = serve(on_loopback=False, public_chat=True, allowed_hosts="bot.example")
+    hosts = ("bot.example:443", "203.0.113.9:8000", "other.example")
+    assert [chat_status(service, {"Host": host}) for host in hosts] == [200, 200, 403]
+
+
 def test_public_chat_is_limited_for_callers_without_a_key(serve):
     service = serve(on_loopback=False, public_chat=True, chats_per_minute=2, chat_key=CHAT_KEY)
     assert [chat_status(service) for _ in range(2)] == [200, 200]

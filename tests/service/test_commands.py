@@ -167,6 +167,13 @@ def test_failures_are_one_line_that_says_what_to_do(run, monkeypatch):
     assert "Start it with `tripletalk serve`" in invoke("chat", "hello").stderr
 
 
+def test_a_worker_without_the_cluster_extra_says_so():
+    program = "import sys; sys.modules['celery'] = None; from tripletalk.service.cli import app; app()"
+    done = subprocess.run([sys.executable, "-c", program, "worker"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "`cluster` extra" in done.stderr
+
+
 def test_the_saved_key_is_private_and_only_for_this_machine(run, service):
     assert run("key") == f"{service.key}\n"
     assert (service.settings.data / "admin.key").stat().st_mode & 0o077 == 0

@@ -69,6 +69,15 @@ def test_overload_is_refused_at_once_instead_of_queued(serve):
     assert service.ask("hello")["reply"] == "Hello!"
 
 
+def test_admin_calls_are_bounded_too_and_chat_goes_on(serve, monkeypatch):
+    monkeypatch.setattr("tripletalk.service.app.MAX_ADMIN_REQUESTS", 1)
+    service = serve()
+    with service.app.state.context.admin_places.taken():
+        assert_try_later(service.admin.get("/v1/facts"))
+        assert service.ask("hello")["route"] == "unknown"
+    assert service.admin.get("/v1/facts").status_code == 200
+
+
 def test_shutdown_finishes_the_requests_in_flight(serve):
     bot = WaitingBot()
     service = serve(bot=bot)

@@ -14,6 +14,7 @@ from tripletalk.service.http.linger import Linger
 from tripletalk.service.http.observer import Observer
 from tripletalk.service.http.origins import OriginGuard
 from tripletalk.service.metrics import Metrics
+from tripletalk.service.places import Places
 from tripletalk.service.routes import (
     changes,
     chat,
@@ -29,6 +30,8 @@ from tripletalk.service.routes import (
     versions,
 )
 from tripletalk.store.store import Store
+
+MAX_ADMIN_REQUESTS = 256
 
 # Routes are tried in order, so chat comes first.
 _ROUTERS = (
@@ -62,7 +65,8 @@ def create_app(
     )
     metrics = Metrics(store)
     chats = Chats(store, metrics, settings.max_concurrent_chats, bot)
-    app.state.context = Context(store, Access(settings, admin_key, on_loopback), chats, metrics)
+    access = Access(settings, admin_key, on_loopback)
+    app.state.context = Context(store, access, chats, metrics, Places(MAX_ADMIN_REQUESTS))
     for router in _ROUTERS:
         app.include_router(router)
     console.add_console(app)

@@ -10,6 +10,7 @@ from anyio import CapacityLimiter, to_thread
 from tripletalk.core.errors import Unavailable
 from tripletalk.core.records import Message, Reply
 from tripletalk.service.metrics import Metrics
+from tripletalk.service.places import Places
 from tripletalk.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ class Chats:
         self.bot = bot
         self._store = store
         self._metrics = metrics
-        self._free_places = max_concurrent
+        self._places = Places(max_concurrent)
         # Threads of their own, so that slow imports and exports cannot take them all.
         self._threads = CapacityLimiter(REPLY_THREADS)
 
@@ -43,14 +44,9 @@ class Chats:
     ) -> Reply:
         """Reply to the last message. With a `conversation_id`, its stored history comes first and the turn is kept."""
         bot = self.loaded_bot()
-        if not self._free_places:
-            raise Unavailable("The service is busy. Try again in a moment.")
         started = time.perf_counter()
-        self._free_places -= 1
-        try:
+        with self._places.taken():
             reply = await to_thread.run_sync(self._turn, bot, messages, conversation_id, version, limiter=self._threads)
-        finally:
-            self._free_places += 1
         self._metrics.count_reply(reply, time.perf_counter() - started)
         return reply
 

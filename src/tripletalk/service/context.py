@@ -8,6 +8,7 @@ from fastapi import Depends, Request
 from tripletalk.service.chats import Chats
 from tripletalk.service.http.access import Access
 from tripletalk.service.metrics import Metrics
+from tripletalk.service.places import Places
 from tripletalk.store.store import Store
 
 
@@ -17,6 +18,7 @@ class Context:
     access: Access
     chats: Chats
     metrics: Metrics
+    admin_places: Places
 
 
 def context_of(request: Request) -> Context:

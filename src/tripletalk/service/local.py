@@ -1,10 +1,10 @@
 """How the commands on a machine find its servers' data folders and admin keys."""
 
-import ipaddress
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,11 +17,16 @@ from tripletalk.core.settings import Settings
 KEY_FILE = "admin.key"
 
 
-def is_loopback(host: str) -> bool:
+def address_of(host: str) -> IPv4Address | IPv6Address | None:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        return ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    address = address_of(host)
+    return address.is_loopback if address else host == "localhost"
 
 
 def host_of(url: str) -> str:

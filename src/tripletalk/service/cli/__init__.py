@@ -10,6 +10,8 @@ from tripletalk.core.errors import TripletalkError
 from tripletalk.service.cli import chat, facts, operation, serve, updates, versions
 from tripletalk.service.cli.output import say, warn
 
+CLUSTER_MODULES = ("celery", "elasticsearch", "psycopg")
+
 
 class Commands(TyperGroup):
     """Ends with a message instead of a traceback when the user can mend the cause."""
@@ -21,7 +23,11 @@ class Commands(TyperGroup):
             raise
         except (TripletalkError, OSError) as error:
             warn(f"Error: {error}")
-            raise typer.Exit(1) from None
+        except ModuleNotFoundError as error:
+            if error.name not in CLUSTER_MODULES:
+                raise
+            warn(f"Error: {error.name} is not installed. Install Tripletalk with its `cluster` extra.")
+        raise typer.Exit(1)
 
 
 app = typer.Typer(cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

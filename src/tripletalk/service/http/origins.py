@@ -5,7 +5,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tripletalk.core.settings import Settings
 from tripletalk.service.http.errors import error_response
-from tripletalk.service.local import host_of, is_loopback
+from tripletalk.service.local import address_of, host_of, is_loopback
 
 
 class OriginGuard:
@@ -15,7 +15,7 @@ class OriginGuard:
         self._app = app
         self._origins = settings.allowed_origins
         self._hosts = settings.allowed_hosts
-        self._checks_host = on_loopback or bool(settings.allowed_hosts)
+        self._on_loopback = on_loopback
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         objection = self._objection(Headers(scope=scope)) if scope["type"] == "http" else None
@@ -23,12 +23,17 @@ class OriginGuard:
 
     def _objection(self, headers: Headers) -> str | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        name = host_of(f"//{host}")
-        if self._checks_host and not (is_loopback(name) or name in self._hosts):
+        if not self._answers_to(host_of(f"//{host}")):
             return "This host name is not allowed. Add it to TRIPLETALK_ALLOWED_HOSTS."
         if origin is not None and not self._allows(origin.lower(), host):
             return "This origin is not allowed. Add it to TRIPLETALK_ALLOWED_ORIGINS."
         return None
+
+    def _answers_to(self, name: str) -> bool:
+        if is_loopback(name) or name in self._hosts:
+            return True
+        # A load balancer's health checks name the server by its address.
+        return not self._on_loopback and (not self._hosts or address_of(name) is not None)
 
     def _allows(self, origin: str, host: str) -> bool:
         is_own = origin.partition("://")[2] in (host, *self._hosts)

@@ -1,3 +1,5 @@
+import asyncio
+
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
@@ -29,11 +31,12 @@ async def health() -> dict[str, str]:
 
 
 @probes.get("/readyz")
-def readiness(request: Request) -> dict[str, str]:
+async def readiness(request: Request) -> dict[str, str]:
     """Answers 503 until the models are loaded, and while the database is down."""
     context = context_of(request)
     context.chats.loaded_bot()
-    context.store.ping()
+    # Not in the routes' own threads, which may all be waiting for an import.
+    await asyncio.to_thread(context.store.ping)
     return {"status": "ready"}
 
 
