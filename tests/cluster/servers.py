@@ -8,12 +8,12 @@ import socket
 import subprocess
 import tempfile
 import time
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
 import httpx
 import psutil
+import psycopg
 
 OPENSEARCH_PREFIX = Path(os.environ.get("OPENSEARCH_PREFIX", "/var/tmp/tripletalk-opensearch"))
 
@@ -97,16 +97,14 @@ class Server:
 class Postgres(Server):
     stop_signal = signal.SIGQUIT  # No checkpoint, so the next start has to recover.
 
-    def new_database(self):
-        import psycopg
+    @property
+    def url(self):
+        return f"postgresql://tripletalk@127.0.0.1:{self.port}/postgres"
 
-        name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self._url(name)
-
-    def _url(self, database):
-        return f"postgresql://tripletalk@127.0.0.1:{self.port}/{database}"
+    def emptied(self):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        return self.url
 
     def _tool(self, name):
         return _program(name, *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
@@ -117,7 +115,8 @@ class Postgres(Server):
             options = ["-U", "tripletalk", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
             initialise = [self._tool("initdb"), "-D", data, *options]
             subprocess.run(initialise, check=True, capture_output=True, cwd=self.folder, **self._as_user)
-        return [self._tool("postgres"), "-D", data, "-h", "127.0.0.1", "-p", str(self.port), "-k", ""], None
+        # No test cuts the power, so flushing to the disk (-F turns it off) would only cost time.
+        return [self._tool("postgres"), "-F", "-D", data, "-h", "127.0.0.1", "-p", str(self.port), "-k", ""], None
 
     def _answers(self):
         probe = [self._tool("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(self.port), "-U", "tripletalk"]

@@ -20,7 +20,7 @@ def postgres():
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.cluster)])
 def settings(request, tmp_path):
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    url = request.getfixturevalue("postgres").emptied() if request.param == "postgresql" else None
     return Settings(data=tmp_path / "data", database_url=url, auto_update=True)
 
 

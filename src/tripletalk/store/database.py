@@ -23,6 +23,8 @@ Transactions = Callable[[], AbstractContextManager[Connection]]
 
 BUSY_SECONDS = 30
 _IMPORT_RUNNING = "Another change to the knowledge is still being written. Try again when it has finished."
+_CACHE_KB = 4000
+_IMPORT_CACHE_KB = 64_000  # Each batch of an import rewrites much of the value index.
 _PAST_A_LIMIT = "54000"
 _LOCK_NUMBER = int.from_bytes(b"triple")
 
@@ -109,7 +111,12 @@ class Sqlite(Database):
 
     @contextmanager
     def write(self, flush: bool = True) -> Iterator[Connection]:
-        with _holding(self._writers, BUSY_SECONDS, "The database is busy."), self.connect() as connection:
+        with self.connect() as connection, self._write_on(connection, flush):
+            yield connection
+
+    @contextmanager
+    def _write_on(self, connection: Connection, flush: bool = True) -> Iterator[Connection]:
+        with _holding(self._writers, BUSY_SECONDS, "The database is busy. Try again shortly."):
             connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}")
             with _transaction(connection, self.begin_write):
                 yield connection
@@ -120,8 +127,12 @@ class Sqlite(Database):
             held = filelock.FileLock(f"{self.path}.lock").acquire(timeout=wait)
         except filelock.Timeout:
             raise Unavailable(_IMPORT_RUNNING) from None
-        with held:
-            yield self.write
+        with held, self.connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA cache_size = -{_IMPORT_CACHE_KB}")
+            try:
+                yield partial(self._write_on, connection)
+            finally:
+                connection.exec_driver_sql(f"PRAGMA cache_size = -{_CACHE_KB}")
 
     def scrub(self) -> None:
         with self._writers, self.connect() as connection:
@@ -176,7 +187,7 @@ def open_database(settings: Settings) -> Database:
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in ("journal_mode = WAL", "journal_size_limit = 67108864", "cache_size = -8000"):
+    for pragma in ("journal_mode = WAL", "journal_size_limit = 67108864", f"cache_size = -{_CACHE_KB}"):
         connection.execute(f"PRAGMA {pragma}")
 
 

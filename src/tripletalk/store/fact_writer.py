@@ -52,7 +52,10 @@ class FactWriter:
         for batch in batches(self._spool, ENTITIES_PER_READ):
             stored = stored_pairs(self._database, [entity for entity, _ in batch])
             for entity, statements in batch:
-                if entity in stored or self._draft.wants_preview(False, True):
+                if self._is_repeated(statements, stored.get(entity, {})):
+                    self._draft.result.unchanged += len(statements)
+                    self._draft.source_held += len(statements)
+                elif entity in stored or self._draft.wants_preview(False, True):
                     self._merge(entity, statements, stored[entity])
                 else:
                     self._add(entity, statements)
@@ -63,6 +66,13 @@ class FactWriter:
         own = select(facts.c.domain, facts.c.entity).where(facts.c.source_id == self._draft.source_id, current(facts))
         with self._database.connect() as connection:
             yield from map(Entity._make, connection.execute(own.distinct()))
+
+    def _is_repeated(self, statements: Statements, pairs: Pairs) -> bool:
+        """A shortcut for most of a nightly file: the source says about the entity just what it said before."""
+        source_id = self._draft.source_id
+        own = (row for rows in pairs.values() for row in rows if row.source_id == source_id)
+        said_before = {(row.attribute, row.value, row.valid_from, row.valid_until) for row in own}
+        return source_id is not None and said_before == statements.keys()
 
     def _merge(self, entity: Entity, statements: Statements, pairs: Pairs) -> None:
         draft, source_id = self._draft, self._draft.source_id

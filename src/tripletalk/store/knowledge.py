@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Row, Text, and_, bindparam, case, cast, exists, literal_column, or_, select, tuple_
+from sqlalchemy import Row, Text, and_, bindparam, case, cast, exists, func, literal_column, or_, select
 
 from tripletalk.core.records import Attribute, Entity, Fact, Faq
 from tripletalk.store.database import Database
@@ -77,16 +77,23 @@ def _values_starting() -> Any:
     """The same hops, through the (value, attribute) pairs that follow each prefix."""
     prefix, order = each("prefixes").subquery().c.value, (facts.c.value_key, facts.c.attribute)
 
-    def first_after(key: Any, attribute: Any, prefix: Any) -> Any:
-        ahead = tuple_(*order) > tuple_(key, attribute), facts.c.value_key < prefix.concat(_LAST_CHARACTER)
-        statement = select(facts.c.id).where(*ahead, IN_FORCE).order_by(*order).limit(literal_column("1"))
-        return statement.scalar_subquery()
+    def first(*conditions: Any) -> Any:
+        return (
+            select(facts.c.id)
+            .where(*conditions, IN_FORCE)
+            .order_by(*order)
+            .limit(literal_column("1"))
+            .scalar_subquery()
+        )
 
-    start = first_after(prefix, literal_column("''"), prefix)
+    start = first(facts.c.value_key >= prefix, facts.c.value_key < prefix.concat(_LAST_CHARACTER))
     hops = select(prefix.label("prefix"), start.label("id"), literal_column("1").label("count")).cte(recursive=True)
     last = facts.alias()
     reached = last.c.id == hops.c.id
-    following = first_after(last.c.value_key, last.c.attribute, hops.c.prefix)
+    following = func.coalesce(
+        first(facts.c.value_key == last.c.value_key, facts.c.attribute > last.c.attribute),
+        first(facts.c.value_key > last.c.value_key, facts.c.value_key < hops.c.prefix.concat(_LAST_CHARACTER)),
+    )
     hops = hops.union_all(
         select(hops.c.prefix, following, hops.c.count + literal_column("1")).where(
             reached, hops.c.count < bindparam("limit")

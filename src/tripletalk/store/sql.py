@@ -19,6 +19,10 @@ from tripletalk.store.records import Page
 T = TypeVar("T")
 
 _ROWS_PER_STATEMENT = 200
+_INSERTS = {
+    "sqlite": ("?", "INSERT OR IGNORE INTO {} ({}) VALUES {}"),
+    "postgresql": ("%s", "INSERT INTO {} ({}) VALUES {} ON CONFLICT DO NOTHING"),
+}
 _LARGEST_ID = 2**63 - 1
 
 
@@ -54,12 +58,20 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 def insert_many(connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Insert plain values, skipping rows that are there already. Several times faster than `executemany`."""
-    marks = ",".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(columns))
+    mark, template = _INSERTS[connection.dialect.name]
     quoted = ",".join(f'"{column}"' for column in columns)
     for batch in batches(rows, _ROWS_PER_STATEMENT):
-        values = ",".join([f"({marks})"] * len(batch))
-        statement = f"INSERT INTO {table.name} ({quoted}) VALUES {values} ON CONFLICT DO NOTHING"
-        connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))
+        # sqlite3 is slow to bind None and False, so a column of nothing else is written into the statement.
+        cells = list(zip(*batch, strict=True))
+        marks = [_keyword_for(column) or mark for column in cells]
+        bound = zip(*(column for column, used in zip(cells, marks, strict=True) if used == mark), strict=True)
+        values = ",".join([f"({','.join(marks)})"] * len(batch))
+        connection.exec_driver_sql(template.format(table.name, quoted, values), tuple(chain.from_iterable(bound)))
+
+
+def _keyword_for(column: tuple[Any, ...]) -> str | None:
+    keyword = "NULL" if column[0] is None else "FALSE" if column[0] is False else None
+    return keyword if keyword and column.count(column[0]) == len(column) else None
 
 
 def upsert(connection: Connection, table: Table) -> Any:
