@@ -24,6 +24,7 @@ class SmallTalk:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._vectors: dict[Language, Tensor] = {}
+        self._requests: dict[Language, list[tuple[str, Tensor]]] = {}
         shipped = find_part(small_talk_head.PART, {})
         self._head = shipped.tensors if shipped and shipped.about["encoder"] == encoder.name else self._head_from_pool()
 
@@ -51,6 +52,13 @@ class SmallTalk:
         if language not in self._vectors:
             self._vectors[language] = self._encoder.vectors(pool_of(language).messages)
         return self._vectors[language]
+
+    def everyday_requests(self, language: Language) -> list[tuple[str, Tensor]]:
+        """A sample of the pool's requests, with their vectors."""
+        if language not in self._requests:
+            texts = pool_of(language).requests[::4]
+            self._requests[language] = list(zip(texts, self._encoder.vectors(texts), strict=True))
+        return self._requests[language]
 
     def _nearest_topics(self, vector: Tensor, language: Language) -> tuple[float, list[Topic]]:
         """The best cosine, and the topics that come close to it, best first."""
