@@ -61,6 +61,20 @@ def test_long_tables_with_or_without_headings(triples, headings):
     assert triples(content) == [("Mill", "sku", "M-1"), ("Mill", "note", "two\nlines")]
 
 
+def test_tab_separated_text_keeps_its_quotation_marks(triples):
+    assert triples('Name\tNote\nMill\t"Quiet" model\n') == [("Mill", "Note", '"Quiet" model')]
+
+
+def test_a_short_row_is_read_and_reported(read):
+    reading = read("Name,Price,Colour\nMill,5\nPot,6,red\n")
+    assert len(reading.facts) == 3
+    assert reading.description.notes == ["Fewer cells than headings, so check for a shift: row 2."]
+
+
+def test_a_unit_column_joins_its_value(triples):
+    assert triples("name,property,value,unit\nMill,weight,2,kg\n") == [("Mill", "weight", "2 kg")]
+
+
 def test_a_first_row_that_may_be_a_fact_or_headings_needs_a_layout(triples):
     content = "Mill,colour,red\nPot,finish,matt\n"
     with pytest.raises(InvalidInput, match=r"row 1 .* could be headings or a fact"):
@@ -89,6 +103,8 @@ def test_faq_rows_with_one_answer_are_one_entry(read):
         ("Mill\nPot\n", "not a table"),
         ("Name,Price\nMill,5\nPot,1,299\n", "row 3 has 3 cells"),
         ('Name,Price\nMill,"5\nPot,6\n', "row 2 opens a quotation mark"),
+        ('Name,Note,Price\nMill,"small,5\nPot,"big",6\n', "row 2 opens a quotation mark"),
+        ("entity,attribute,note\nMill,price,5\n", "but no value"),
         ("Name,Price,Colour\nMill,5,red\nPot,1", "row 3 stops after 2 of 3 cells"),
         ("Name,Price,Colour\nMill,5,red\n,6,blue\n", "row 3 has no name"),
         ("Mill,5,red,yes\nPot,6,blue,no\n", "row 1 looks like data"),

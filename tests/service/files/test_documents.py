@@ -100,6 +100,11 @@ def test_rdf_things_with_one_label_stay_apart(triples):
     assert triples(PREFIXES + content, "shop.ttl") == [("Mill (m1)", "price", "5"), ("Mill (m2)", "price", "6")]
 
 
+def test_a_shared_blank_node_belongs_to_each_owner_and_a_loop_ends(triples):
+    content = ":mill :size _:s . :pot :size _:s . _:s :width 5 ; :same _:s ."
+    assert triples(PREFIXES + content, "shop.ttl") == [("mill", "size.width", "5"), ("pot", "size.width", "5")]
+
+
 def test_n_triples_without_labels_or_a_file_name(triples):
     line = '<http://example.org/Caf%C3%A9_Mill> <http://example.org/price> "5" .\n'
     assert triples(line, "-") == [("Café Mill", "price", "5")]

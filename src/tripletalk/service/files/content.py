@@ -31,7 +31,7 @@ _FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".markdown": "markdown",
 }
 _SUPPORTED = "Save it as Excel, CSV, JSON, JSON Lines, Turtle, N-Triples, Markdown or plain text."
-_RDF = re.compile(r"(?im)^\s*(@?prefix\s+\S*:\s*<|@base\s|<\w+:\S*>\s+<)")
+_RDF = re.compile(r"(?im)^[ \t]*(@?prefix\s+\S*:\s*<|@base\s|<\w+:\S*>\s+<)")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*["{\[\]])')
 
 

@@ -84,7 +84,7 @@ function apply({ title, fields, save, leavesOpen }, { id, question }) {
 async function askAgain(id, question) {
   try {
     const answer = await post("chat", { messages: [{ role: "user", content: question }] });
-    if (answer.route === "unknown") return "Asked on its own, the question still has no answer.";
+    if (["unknown", "open"].includes(answer.route)) return "Asked on its own, the question still has no answer.";
     await remove(`unanswered/${id}`);
     return `The bot now says: ${answer.reply}`;
   } catch (error) {

@@ -16,6 +16,7 @@ from tripletalk.service.files.tables.table import Row, Table
 _SEPARATORS = "\t;,|，"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*[\r\n]', re.IGNORECASE)
 _END_OF_FILE = "\x1a"
+_OPEN_QUOTE = 'opens a quotation mark that does not close at the end of its cell. Inside a cell, write " as "".'
 
 
 def read_delimited(text: Text) -> Table:
@@ -37,27 +38,32 @@ def _fit(sample: str, separator: str) -> tuple[bool, float, int]:
 
 
 def _rows(stream: Iterable[str], separator: str) -> Iterator[Row]:
-    last_line = ""
-    finished = False
+    # The csv module's strict mode refuses padded cells, and its lenient one lets a stray quote swallow rows.
+    cell = rf"""(?: *+"(?:[^"]++|"")*+" *+|(?! *")[^{re.escape(separator)}]*+)"""
+    well_quoted = re.compile(rf"{cell}(?:{re.escape(separator)}{cell})*+[\r\n]*")
+    lines: list[str] = []
 
-    def lines() -> Iterator[str]:
-        nonlocal last_line, finished
-        for last_line in stream:
-            if "\0" in last_line:
-                raise InvalidInput(f"row {number + 1} holds a NUL byte: the file is damaged, or not text.")
-            yield last_line.rstrip(_END_OF_FILE)
-        finished = True
+    def watched() -> Iterator[str]:
+        for line in stream:
+            lines.append(line.rstrip(_END_OF_FILE))
+            yield lines[-1]
 
     number = width = 0
     try:
-        for number, cells in enumerate(csv.reader(lines(), delimiter=separator, skipinitialspace=True), 1):
-            # The reader only looks past the last line when a quoted cell is still open.
-            if finished:
-                raise InvalidInput(f"row {number} opens a quotation mark that is never closed. Is the file cut short?")
-            if 1 < len(cells) < width and not last_line.endswith(("\n", "\r")):
+        for number, cells in enumerate(csv.reader(watched(), delimiter=separator, skipinitialspace=True), 1):
+            text = "".join(lines)
+            if "\0" in text:
+                raise InvalidInput(f"row {number} holds a NUL byte: the file is damaged, or not text.")
+            if '"' in text and not well_quoted.fullmatch(text):
+                if separator != "\t" or len(lines) > 1:
+                    raise InvalidInput(f"row {number} {_OPEN_QUOTE}")
+                # Many programs write tab-separated text with no quoting at all.
+                cells = text.split(separator)
+            if 1 < len(cells) < width and not text.endswith(("\n", "\r")):
                 raise InvalidInput(f"row {number} stops after {len(cells)} of {width} cells. Is the file cut short?")
+            lines.clear()
             if any(cells := list(map(read_cell, cells))):
                 width = len(cells)
                 yield number, cells
     except csv.Error as error:
-        raise InvalidInput(f"row {number + 1} has an overlong cell, or a quotation mark left open.") from error
+        raise InvalidInput(f"row {number + 1} has an overlong cell, or {_OPEN_QUOTE}") from error

@@ -81,7 +81,7 @@ class _Graph:
         for number, statement in enumerate(self._statements, 1):
             subject = statement[0]
             if subject not in self._predicates and not self._is_nameless(subject):
-                for attribute, value in self._pairs(statement, "", 0):
+                for attribute, value in self._pairs(statement, "", 0, set()):
                     yield number, [self._entity(subject), attribute, value]
         for subject, labels in self._labels.items():
             if subject not in self._predicates:
@@ -90,7 +90,7 @@ class _Graph:
         if skipped := self._of_blank_node.keys() - self._labels.keys() - self._folded:
             reading.note(f"Skipped {counted(len(skipped), 'blank node')} with no label and nothing pointing there.")
 
-    def _pairs(self, statement: Statement, path: str, depth: int) -> Iterator[tuple[str, str]]:
+    def _pairs(self, statement: Statement, path: str, depth: int, visited: set[str]) -> Iterator[tuple[str, str]]:
         """A nameless node's statements belong to whatever points at it, under dotted attributes."""
         pending = [statement]
         while pending:
@@ -103,13 +103,14 @@ class _Graph:
                     yield attribute, self._mention(value, predicate)
             elif depth == MAX_NESTING:
                 raise too_deep()
-            elif value not in self._folded:
+            elif value not in visited:
+                visited.add(value)
                 self._folded.add(value)
                 if predicate == _RDF + "rest":
                     pending += reversed(self._of_blank_node.get(value, ()))
                 else:
                     for inner in self._of_blank_node.get(value, ()):
-                        yield from self._pairs(inner, attribute, depth + 1)
+                        yield from self._pairs(inner, attribute, depth + 1, visited)
 
     def _is_nameless(self, node: str) -> bool:
         return node.startswith(_BLANK) and node not in self._labels

@@ -7,7 +7,14 @@ from itertools import chain, islice, zip_longest
 from tripletalk.core.errors import InvalidInput
 from tripletalk.service.files.limits import check_columns
 from tripletalk.service.files.options import Layout
-from tripletalk.service.files.tables.headings import has_known_layout, heading_key, is_faq, is_known_heading, is_long
+from tripletalk.service.files.tables.headings import (
+    has_known_layout,
+    heading_key,
+    is_faq,
+    is_known_heading,
+    is_long,
+    lacks_only_values,
+)
 from tripletalk.service.files.tables.table import Row, Table, filled
 
 _SAMPLE_ROWS = 200
@@ -36,7 +43,7 @@ def find_header(table: Table, layout: Layout | None, header_row: int | None, exp
     else:
         start = _numbered(sample, header_row) if header_row else _first_table_row(sample, expected)
         headings, body = sample[start][1], sample[start + 1 :]
-        if header_row or has_known_layout(headings):
+        if header_row or has_known_layout(headings) or lacks_only_values(headings):
             layout = layout or _layout_of(headings)
         else:
             layout = _unheaded_layout(table, sample[start:], layout, expected)
@@ -53,6 +60,8 @@ def find_header(table: Table, layout: Layout | None, header_row: int | None, exp
 
 
 def _layout_of(headings: list[str]) -> Layout:
+    if lacks_only_values(headings):
+        raise InvalidInput("the headings name an entity and an attribute, but no value. Add one, or set --layout.")
     return "long" if is_long(headings) else "faq" if is_faq(headings) else "wide"
 
 
@@ -136,6 +145,8 @@ def _body(table: Table, rows: Iterator[Row], headings: list[str]) -> Iterator[Ro
             if any(cells[width:]):
                 cause = f"has {len(cells)} cells, but the table has {width} columns. Quote cells that hold a separator."
                 raise table.fault(number, cause)
+            if table.unit == "row" and filled(cells) > 1 and any(headings[len(cells) :]):
+                table.short_rows.append(number)
             cells = cells[:width] + [""] * (width - len(cells))
         # Printed reports and joined files repeat their headings.
         if cells != headings or table.unit != "row":

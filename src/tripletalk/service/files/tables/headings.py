@@ -14,7 +14,8 @@ _ROLES = {
     "attribute": _words(
         "attribute attributename attr predicate property relation field key 属性 属性名 属性名称 关系 谓语 字段"
     ),
-    "value": _words("value attributevalue attrvalue object tail 值 属性值 取值 宾语 客体 尾实体"),
+    "value": _words("value val attributevalue attrvalue object tail 值 属性值 取值 宾语 客体 尾实体"),
+    "unit": _words("unit units 单位"),
     "domain": _words("domain 领域"),
     "valid_from": _words("validfrom 生效日期"),
     "valid_until": _words("validuntil validto 失效日期 截止日期"),
@@ -70,6 +71,11 @@ def question_columns(headings: list[str]) -> list[int]:
 
 def is_long(headings: list[str]) -> bool:
     return roles_of(headings).keys() >= {"entity", "attribute", "value"}
+
+
+def lacks_only_values(headings: list[str]) -> bool:
+    keys = set(map(key_of, headings))
+    return not is_long(headings) and (keys >= {"entity", "attribute"} or keys >= {"实体", "属性"})
 
 
 def is_faq(headings: list[str]) -> bool:

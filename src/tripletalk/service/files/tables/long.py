@@ -23,6 +23,7 @@ def read_long(table: Table, entity_column: str | None, columns: Columns, reading
         columns.publishes_attribute(headings[roles["entity"]])
     entity_at, attribute_at, value_at = roles["entity"], roles["attribute"], roles["value"]
     domain_at, from_at, until_at = roles.get("domain"), roles.get("valid_from"), roles.get("valid_until")
+    unit_at = roles.get("unit")
     published: dict[str, bool] = {}
     skipped: list[int] = []
     count = 0
@@ -43,8 +44,9 @@ def read_long(table: Table, entity_column: str | None, columns: Columns, reading
                 domain = "" if domain_at is None else cells[domain_at]
                 valid_from = None if from_at is None else _day(cells[from_at])
                 valid_until = None if until_at is None else _day(cells[until_at])
+                unit = f" {cells[unit_at]}" if unit_at is not None and cells[unit_at] else ""
                 for value in values.split(SEVERAL):
-                    reading.facts.add(entity, attribute, value, domain, valid_from, valid_until)
+                    reading.facts.add(entity, attribute, value + unit, domain, valid_from, valid_until)
             except InvalidInput as error:
                 raise table.located(number, error) from error
     if skipped:

@@ -1,7 +1,7 @@
 """Rows of text, as every format hands them over."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tripletalk.core.errors import InvalidInput
 from tripletalk.service.files.reading import listed
@@ -22,6 +22,7 @@ class Table:
     headings: list[str] | None = None
     hidden_columns: frozenset[int] = frozenset()
     is_sheet: bool = False
+    short_rows: list[int] = field(default_factory=list)
 
     def place(self, *numbers: int) -> str:
         rows = f"{self.unit}{'s' if len(numbers) > 1 else ''} {listed(numbers)}"

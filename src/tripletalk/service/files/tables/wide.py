@@ -78,6 +78,10 @@ class WideTable:
             yield number, cells
         if skipped:
             reading.note(f"Skipped as a lone cell or a total: {self.table.place(*skipped)}.")
+        if self.table.short_rows:
+            reading.note(
+                f"Fewer cells than headings, so check for a shift: {self.table.place(*self.table.short_rows)}."
+            )
         if stray:
             reading.note(f"Ignored cells in a column with no heading: {self.table.place(*stray)}.")
 
