@@ -26,14 +26,13 @@ def import_file(
     store: Store, file: BinaryIO, name: str, how: ReadOptions, write: WriteOptions, progress: RowsRead | None = None
 ) -> Imported:
     known = store.sources.get(write.source) if write.source else None
-    remembered = known.options if known else {}
-    domain = how.domain or remembered.get("domain", DEFAULT_DOMAIN)
-    reading = read_file(file, name, how.model_copy(update={"domain": domain}), remembered, progress)
+    reading = read_file(file, name, how, known.options if known else None, progress)
+    domain = reading.choices.get("domain", DEFAULT_DOMAIN)
     if known and not write.sync:
         _refuse_to_leave_private_facts(store, known.name, reading.description)
     file.seek(0)
     result = store.add(
-        replace(write, source_options=reading.choices | {"domain": domain}, fingerprint=_fingerprint(file)),
+        replace(write, source_options=reading.choices, fingerprint=_fingerprint(file)),
         facts=reading.facts,
         faqs=reading.faqs,
         passages=(Passage(text, domain) for text in reading.passages),

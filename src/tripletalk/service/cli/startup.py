@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
-from tripletalk.core.errors import Unavailable
+from tripletalk.core.errors import Conflict, InvalidInput, Unavailable
 from tripletalk.core.settings import Settings
 from tripletalk.service.app import create_app
 from tripletalk.service.cli.output import console, say
@@ -65,7 +65,11 @@ def _admin_key(settings: Settings, store: Store) -> str:
 
 def _import(store: Store, file: Path, how: ReadOptions, write: WriteOptions) -> None:
     with console(stderr=True).status("Importing") as status:
-        result = import_if_changed(store, file, how, write, lambda rows: status.update(f"Importing: {rows:,} rows"))
+        try:
+            result = import_if_changed(store, file, how, write, lambda rows: status.update(f"Importing: {rows:,} rows"))
+        except (Conflict, InvalidInput) as error:
+            advice = "For the import options, serve without the file and use `tripletalk facts import`."
+            raise InvalidInput(f"{error}\n{advice}") from None
     if result is None:
         say(f"{file.name} has not changed.")
     else:
