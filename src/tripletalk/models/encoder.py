@@ -15,7 +15,6 @@ from tripletalk.models.hub import model_folder
 from tripletalk.models.packing import attention_mask, layout, rows_of
 
 LONGEST = 128
-_ROW_TOKENS = 192
 
 
 class Encoded(NamedTuple):
@@ -45,7 +44,7 @@ class Encoder:
         sequences = [self._tokenizer.encode(text).ids for text in texts]
         learning = adapter is not None and any(tensor.requires_grad for tensor in adapter.values())
         with lora.using(adapter), torch.set_grad_enabled(learning and torch.is_grad_enabled()):
-            return [encoded for row in rows_of(sequences, len, _ROW_TOKENS) for encoded in self._encode_row(row)]
+            return [encoded for row in rows_of(sequences, len) for encoded in self._encode_row(row)]
 
     def vectors(self, texts: Sequence[str], adapter: lora.Adapter | None = None) -> Tensor:
         """Unit vectors [texts, width]."""

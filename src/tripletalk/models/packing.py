@@ -9,7 +9,7 @@ from torch import Tensor
 Item = TypeVar("Item")
 
 # Attention grows with the square of a row. Up to here it stays small beside the linear layers.
-ROW_TOKENS = 384
+ROW_TOKENS = 192
 
 
 def rows_of(items: Sequence[Item], length: Callable[[Item], int], most: int = ROW_TOKENS) -> Iterator[list[Item]]:

@@ -35,8 +35,12 @@ def shipped_path(name: str) -> Path:
     return SHIPPED / f"{name}.safetensors"
 
 
+def shipped_part(name: str) -> Part:
+    return unpack(shipped_path(name).read_bytes())
+
+
 def find_part(name: str, parts: dict[str, bytes]) -> Part | None:
     """A version's own part, else the shipped one."""
     if name in parts:
         return unpack(parts[name])
-    return unpack(shipped_path(name).read_bytes()) if shipped_path(name).exists() else None
+    return shipped_part(name) if shipped_path(name).exists() else None

@@ -1,0 +1,83 @@
+"""Comparisons, extremes and filters, computed from the values."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from tripletalk.chat.answers import Worded
+from tripletalk.chat.listing import Lister
+from tripletalk.chat.measures import Measure
+from tripletalk.core.quantities import ANY_UNIT, Quantity, comparable, quantity_of
+from tripletalk.core.records import Fact
+
+Measured = list[tuple[Fact, Quantity]]
+
+
+def compare(facts: Sequence[Fact], direction: int, lister: Lister) -> Worded:
+    """A few named entities, all of which must be comparable. The winner is named first."""
+    label, measured = lister.label(facts[0].attribute), _measured(facts)
+    if len(measured) < len(facts) or len({fact.subject for fact in facts}) < len(facts):
+        return Worded(lister.say("incomparable", attribute=label, items=lister.items(facts)), tuple(facts))
+    best = winners(measured, direction)
+    if len(best) > 1:
+        reply = "same" if len(best) == len(facts) else "highest_tie" if direction > 0 else "lowest_tie"
+        return Worded(lister.say(reply, attribute=label, items=lister.items(best)), tuple(best))
+    others = [fact for fact in facts if fact not in best]
+    fields = {"entity": best[0].entity, "attribute": label, "value": best[0].value, "others": lister.items(others)}
+    return Worded(lister.say("higher" if direction > 0 else "lower", **fields), (*best, *others))
+
+
+def survey(facts: Sequence[Fact], measure: Measure, counting: bool, lister: Lister) -> Worded:
+    """All that meet the bounds, or the extreme ones among those. It says how many values could not be read."""
+    label = lister.label(facts[0].attribute)
+    measured = _measured(facts, next((bound.dimension for _, bound in measure.bounds if bound.dimension), None))
+    if not measured:
+        return Worded(lister.say("incomparable", attribute=label, items=lister.items(facts[:3])), tuple(facts[:3]))
+    fitting = [(fact, q) for fact, q in measured if all(test(_beside(q, b), b.amount) for test, b in measure.bounds)]
+    if measure.direction and fitting:
+        found = winners(fitting, measure.direction)
+    else:
+        found = [fact for fact, _ in sorted(fitting, key=lambda pair: pair[1].amount)]
+    shown, extreme = lister.shown(found), "highest" if measure.direction > 0 else "lowest"
+    if not found:
+        worded = Worded(lister.say("none_matching", attribute=label))
+    elif measure.direction and len(found) == 1:
+        worded = lister.paged(
+            lister.say(extreme, entity=found[0].entity, attribute=label, value=found[0].value), shown, 1
+        )
+    else:
+        reply = f"{extreme}_tie" if measure.direction else "matching_count" if counting else "matching"
+        worded = lister.paged(
+            lister.say(reply, attribute=label, count=len(found), items=lister.items(shown)), shown, len(found)
+        )
+    if unread := len(facts) - len(measured):
+        return Worded(worded.text + lister.profile.space + lister.say("left_out", count=unread), worded.facts)
+    return worded
+
+
+def extreme_of(facts: Sequence[Fact], direction: int) -> Fact | None:
+    """None if the values cannot all be compared, or tie."""
+    measured = _measured(facts)
+    best = winners(measured, direction) if facts and len(measured) == len(facts) else []
+    return best[0] if len(best) == 1 else None
+
+
+def winners(measured: Measured, direction: int) -> list[Fact]:
+    best = max(quantity.amount * direction for _, quantity in measured)
+    return [fact for fact, quantity in measured if math.isclose(quantity.amount * direction, best)]
+
+
+def _measured(facts: Sequence[Fact], dimension: str | None = None) -> Measured:
+    """Those in the given dimension, or else in the commonest. Bare numbers are in whatever unit their column implies."""
+    read = [(fact, quantity) for fact in facts if (quantity := quantity_of(fact.value))]
+    dimensions = Counter(quantity.dimension for _, quantity in read if quantity.dimension != ANY_UNIT)
+    if not dimensions:
+        return read
+    if dimension is None or (set(dimensions) == {""} and dimension in ("dollar", "euro", "sterling", "yuan")):
+        dimension = dimensions.most_common(1)[0][0]
+    return [(fact, quantity) for fact, quantity in read if comparable(quantity, Quantity(0, dimension))]
+
+
+def _beside(quantity: Quantity, bound: Quantity) -> float:
+    """June 2015 is not after 2015."""
+    return math.floor(quantity.amount) if quantity.is_date and bound.amount % 1 == 0 else quantity.amount

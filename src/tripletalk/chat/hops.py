@@ -1,0 +1,37 @@
+"""Questions that go through one fact to another: "Where is its maker based?"."""
+
+import re
+
+from tripletalk.chat.readings import Interpreter, Reading
+from tripletalk.core.frames import ENTITY_SLOT
+from tripletalk.core.languages.wordings import concepts_named, wordings
+from tripletalk.core.names import is_alias, spellings
+from tripletalk.core.records import Fact
+
+
+def second_hop(reading: Reading, interpreter: Interpreter) -> tuple[Fact, Reading] | None:
+    """The fact that leads to another entity, and what the rest of the question asks of that one."""
+    assert reading.entity
+    catalogue, profile, question = interpreter.catalogue, interpreter.profile, reading.question
+    for attribute, facts in catalogue.facts_of(reading.entity).items():
+        names = {catalogue.label(attribute, profile.language)}
+        names.update(
+            name for concept in concepts_named(attribute) for name in wordings(profile.language)[concept].names
+        )
+        said = sorted((name for name in names if name.lower() in question.lower()), key=len)
+        if not said or len(facts) > 1 or is_alias(attribute):
+            continue
+        rest, count = re.subn(
+            profile.text("hop").replace("{a}", re.escape(said[-1])), ENTITY_SLOT, question, count=1, flags=re.IGNORECASE
+        )
+        if not count or profile.finder("conjunctions").search(rest):
+            continue
+        targets = [name.entity for name in catalogue.knowledge.names(spellings(facts[0].value))]
+        targets = [entity for entity in dict.fromkeys(targets) if entity != reading.entity]
+        onward = [other for other in interpreter.about(rest, targets) if other.asked and not other.is_overview]
+        # "Who is its director?" leaves "Who is it?", which is no second question.
+        if len(onward) == 1 and (
+            profile.topic_words(rest.replace(ENTITY_SLOT, "")) or profile.finder("hop_words").search(rest)
+        ):
+            return facts[0], onward[0]
+    return None

@@ -1,0 +1,93 @@
+"""Which attributes a question asks for: every one, or none."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import torch
+
+from tripletalk.chat.asking import pieces_of, with_stand_in
+from tripletalk.chat.cards import Card, Cards, Option, Vectors
+from tripletalk.chat.evidence import SIGNALS, Heard, evidence_for
+from tripletalk.core.languages.profile import profile_of
+from tripletalk.core.records import Language
+from tripletalk.core.values import LOOKS
+from tripletalk.models import lora
+from tripletalk.models.encoder import Encoder
+from tripletalk.models.parts import Part
+from tripletalk.models.question_encoder import name_scores
+from tripletalk.models.selector import GRAPH_WIDTH, Pairs, SelectorHead
+
+PART = "selector"
+# An entity with more attributes has only this many, the nearest to the question, weighed in full.
+_SHORTLIST = 32
+
+
+class Listener:
+    """Turns questions and attributes into the selector's inputs. One serves every version."""
+
+    def __init__(self, encoder: Encoder, adapter: lora.Adapter) -> None:
+        self.encoder = encoder
+        self._adapter = lora.for_serving(adapter, *encoder.hardware)
+        self.cards = Cards(self.embed)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self.encoder.vectors(texts, self._adapter).numpy()
+
+    def hear(self, questions: Sequence[str], language: Language) -> list[Heard]:
+        """`questions` are asking parts, with the entity's slot in place of its name."""
+        profile = profile_of(language)
+        groups = [pieces_of(with_stand_in(question, profile), profile) for question in questions]
+        encoded = iter(self.encoder.encode([piece for pieces in groups for piece in pieces], self._adapter))
+        heard = []
+        for pieces in groups:
+            texts = [next(encoded) for _ in pieces]
+            vectors = torch.stack([text.vector for text in texts]).numpy()
+            heard.append(Heard(pieces, vectors, name_scores(texts[:1], self._adapter).item()))
+        return heard
+
+
+class Selector:
+    """One version's head, with the TransH embeddings of the attributes that it was tuned on."""
+
+    def __init__(self, listener: Listener, part: Part | None) -> None:
+        self.listener = listener
+        width = listener.encoder.width
+        self.head = SelectorHead(SIGNALS, width, 2 * width + LOOKS).eval()
+        self.graph: dict[str, torch.Tensor] = {}
+        self.learned: str = part.about.get("learned", "") if part else ""
+        if part:
+            tensors = dict(part.tensors)
+            self.graph = dict(zip(part.about["attributes"], tensors.pop("graph"), strict=True))
+            self.head.load_state_dict(tensors)
+
+    def part(self) -> Part:
+        graph = torch.stack(list(self.graph.values())) if self.graph else torch.zeros(0, GRAPH_WIDTH)
+        return Part({**self.head.state_dict(), "graph": graph}, {"attributes": list(self.graph)})
+
+    def scores(self, heard: Heard, options: Sequence[Option], language: Language) -> dict[Option, float]:
+        """Above zero means asked for. Options that are nowhere near the question may be left out."""
+        cards = self._shortlist(heard, self.listener.cards.of(options, language), language)
+        if not cards:
+            return {}
+        with torch.inference_mode():
+            scores = self.head(self.pairs(heard, cards, language)).tolist()
+        return {card.option: score for card, score in zip(cards, scores, strict=True)}
+
+    def pairs(
+        self, heard: Heard, cards: Sequence[Card], language: Language, unknown_rows: Collection[int] = ()
+    ) -> Pairs:
+        evidence = evidence_for(heard, cards, self.listener.cards.bank(language), unknown_rows)
+        attributes = np.stack([np.concatenate([card.vectors[1], card.values]) for card in cards])
+        nowhere = torch.zeros(GRAPH_WIDTH)
+        graph = torch.stack([self.graph.get(card.option.attribute, nowhere) for card in cards])
+        return Pairs(*map(torch.from_numpy, (evidence.signals, heard.vectors[evidence.pieces], attributes)), graph)
+
+    def _shortlist(self, heard: Heard, cards: list[Card], language: Language) -> list[Card]:
+        if len(cards) <= _SHORTLIST:
+            return cards
+        bank = self.listener.cards.bank(language)
+        by_concept = np.maximum.reduceat((heard.vectors @ bank.vectors.T).max(0), bank.starts[:-1]).tolist()
+        starts = np.cumsum([0, *(len(card.vectors) for card in cards[:-1])])
+        own = np.maximum.reduceat((heard.vectors @ np.concatenate([card.vectors for card in cards]).T).max(0), starts)
+        borrowed = [card.likeness * max(by_concept[concept] for concept in card.concepts) for card in cards]
+        return [cards[index] for index in np.sort(np.argsort(-np.maximum(own, borrowed) - own / 10)[:_SHORTLIST])]

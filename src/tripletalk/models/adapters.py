@@ -1,0 +1,22 @@
+"""Naming the generator's adapters, and keeping each to the base that it was trained on."""
+
+from typing import Any, Literal
+
+from tripletalk.core.frames import PROMPT_FORMAT
+from tripletalk.core.records import Language
+from tripletalk.models.parts import Part
+
+Purpose = Literal["knowledge", "small-talk"]
+
+
+def adapter_name(purpose: Purpose, language: Language) -> str:
+    return f"{purpose}-{language}"
+
+
+def stamp(base: str) -> dict[str, Any]:
+    return {"base": base, "format": PROMPT_FORMAT}
+
+
+def fits(part: Part | None, base: str) -> bool:
+    """Shapes are no guide: GPT-2's adapters would load onto DialoGPT and write nonsense."""
+    return part is not None and stamp(base).items() <= part.about.items()

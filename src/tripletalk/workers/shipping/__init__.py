@@ -1,0 +1,1 @@
+"""Training the weights that ship in the package: `python -m tripletalk.workers.shipping DATA [PART...]`."""

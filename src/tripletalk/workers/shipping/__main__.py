@@ -1,0 +1,65 @@
+"""Train shipped parts and write them into the package."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import get_args
+
+from tripletalk.chat import selection
+from tripletalk.core.records import LANGUAGES
+from tripletalk.core.settings import Settings
+from tripletalk.models import question_encoder
+from tripletalk.models.adapters import Purpose, adapter_name
+from tripletalk.models.encoder import Encoder
+from tripletalk.models.generator import Generator
+from tripletalk.models.hardware import choose_hardware, take_half_the_cores
+from tripletalk.models.parts import Part, pack, shipped_part, shipped_path
+from tripletalk.workers.shipping.generators import train_adapter
+from tripletalk.workers.shipping.understanding import train_question_adapter, train_selector
+
+_ADAPTERS = {
+    adapter_name(purpose, language): (purpose, language) for purpose in get_args(Purpose) for language in LANGUAGES
+}
+
+
+def _reporter(name: str) -> Callable[[float, float], None]:
+    losses: list[float] = []
+
+    def report(done: float, loss: float) -> None:
+        losses.append(loss)
+        if len(losses) == 50 or done == 1:
+            print(f"{name}: {done:.0%}, loss {sum(losses) / len(losses):.3f}", flush=True)
+            losses.clear()
+
+    return report
+
+
+def _train(name: str, data: Path, settings: Settings) -> Part:
+    hardware, report = choose_hardware(settings.device), _reporter(name)
+    if name == question_encoder.PART:
+        return train_question_adapter(Encoder(settings.encoder_model, hardware, trainable=True), data, report)
+    if name == selection.PART:
+        questions = shipped_part(question_encoder.PART)
+        return train_selector(
+            selection.Listener(Encoder(settings.encoder_model, hardware), questions.tensors), data, report
+        )
+    purpose, language = _ADAPTERS[name]
+    generator = Generator(settings.base_model(language), hardware, trainable=True)
+    return train_adapter(generator, purpose, language, data, report)
+
+
+def main() -> None:
+    parts = [*_ADAPTERS, question_encoder.PART, selection.PART]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets that the model card lists")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    take_half_the_cores()
+    for name in arguments.parts or parts:
+        shipped_path(name).write_bytes(pack(_train(name, arguments.data, Settings())))
+
+
+if __name__ == "__main__":
+    main()

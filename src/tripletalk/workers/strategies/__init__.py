@@ -1,0 +1,1 @@
+"""The ways to make training dialogues when no human ones exist."""
