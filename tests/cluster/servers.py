@@ -38,7 +38,7 @@ def is_running(process):
     return False
 
 
-def _program(name, *folders):
+def program(name, *folders):
     found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
     assert found, f"{name} is not installed: run tests/cluster/install-servers"
     return found
@@ -107,7 +107,7 @@ class Postgres(Server):
         return self.url
 
     def _tool(self, name):
-        return _program(name, *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+        return program(name, *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
 
     def _command(self):
         data = self.folder / "data"
@@ -131,7 +131,7 @@ class Redis(Server):
         return f"redis://127.0.0.1:{self.port}/0"
 
     def _command(self):
-        return [_program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""], None
+        return [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""], None
 
 
 class OpenSearch(Server):
@@ -142,7 +142,7 @@ class OpenSearch(Server):
         return f"http://127.0.0.1:{self.port}"
 
     def _command(self):
-        program, home = _program("opensearch", OPENSEARCH_PREFIX / "bin"), OPENSEARCH_PREFIX / "libexec/opensearch"
+        launcher, home = program("opensearch", OPENSEARCH_PREFIX / "bin"), OPENSEARCH_PREFIX / "libexec/opensearch"
         shutil.rmtree(self.folder / "data", ignore_errors=True)
         config = shutil.copytree(home / "config", self.folder / "config", dirs_exist_ok=True)
         options = ["-Xms256m", "-Xmx256m", "-XX:TieredStopAtLevel=1", "-javaagent:agent/opensearch-agent.jar"]
@@ -162,7 +162,7 @@ class OpenSearch(Server):
             "OPENSEARCH_JAVA_HOME": str(OPENSEARCH_PREFIX / "lib/jvm"),
             "OPENSEARCH_PATH_CONF": str(config),
         }
-        return [program, *(f"-E{name}={value}" for name, value in settings.items())], environment
+        return [launcher, *(f"-E{name}={value}" for name, value in settings.items())], environment
 
     def _answers(self):
         with suppress(httpx.TransportError):

@@ -1,4 +1,5 @@
 import random
+import time
 from datetime import date
 
 import pytest
@@ -215,3 +216,11 @@ def test_listing_pages_filters_and_treats_the_query_as_text(store):
         store.facts.delete(10**30)
     with pytest.raises(InvalidInput):
         store.facts.delete_where()
+
+
+def test_a_pair_with_very_many_values_is_not_quadratic(store):
+    started = time.process_time()
+    for first in (0, 10_000):
+        store.add(facts=[Fact("shop", "sells", str(number)) for number in range(first, first + 10_000)])
+    assert store.facts.count() == 20_000
+    assert time.process_time() - started < 10

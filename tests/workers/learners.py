@@ -49,3 +49,10 @@ def buggy(*_):
 
 def killed(*_):
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+def heavy(store, settings, parent, options, progress):
+    """Takes a moment, and makes a version as large as a real one."""
+    progress("training", 0.0, 1.0)
+    time.sleep(0.5)
+    return Outcome("passed", {"summary": []}, {name: os.urandom(4_000_000) for name in ("first", "second")})

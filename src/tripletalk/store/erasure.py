@@ -38,11 +38,11 @@ class Erasure:
         needle = _needle(text)
         counts: Counter[str] = Counter()
         for row in self._holding(needle, facts, *_TRIPLE):
-            counts["undo_history" if row.shadow or row.removed_by else "facts"] += 1
-        for row in self._holding(needle, entries, "body"):
-            counts["undo_history" if row.shadow or row.removed_by else f"{row.kind}s"] += 1
-        for place, column, keys in self._records(needle):
-            counts[place] += len(keys) if column.table is not entries else 0
+            counts["undo_history" if row.shadow else "facts"] += 1
+        for row in self._entries_holding(needle, removed=False):
+            counts["undo_history" if row.shadow else f"{row.kind}s"] += 1
+        for place, _, keys in self._records(needle):
+            counts[place] += len(keys)
         counts["reports"] = sum(len(self._holding(needle, table, "report")) for table in (updates, versions))
         return {place: counts[place] for place in PLACES}
 
@@ -72,10 +72,9 @@ class Erasure:
             for row in self._holding(needle, facts, *_TRIPLE):
                 draft.removed_fact_ids.append(row.id)
                 draft.count(0, not row.shadow)
-            for row in self._holding(needle, entries, "body"):
-                if row.removed_by is None:
-                    draft.remove_entry(EntryRow._make(row._mapping[column] for column in ENTRY_COLUMNS))
-                    draft.count(0, not row.shadow)
+            for row in self._entries_holding(needle, removed=False):
+                draft.remove_entry(EntryRow._make(row._mapping[column] for column in ENTRY_COLUMNS))
+                draft.count(0, not row.shadow)
         # A running update may have read the text, and would store it again in its examples.
         with self._database.write() as connection:
             lock_state(connection)
@@ -88,10 +87,12 @@ class Erasure:
             ("unanswered", unanswered.c.id, ("question",)),
             ("examples", examples.c.id, ("facts", "question", "reply")),
             ("undo_history", removed_facts.c.row, _TRIPLE),
-            ("undo_history", entries.c.row, ("body",)),
         ):
-            rows = self._holding(needle, column.table, *fields)
-            yield place, column, {row._mapping[column] for row in rows if column.table is not entries or row.removed_by}
+            yield place, column, {row._mapping[column] for row in self._holding(needle, column.table, *fields)}
+        yield "undo_history", entries.c.row, {row.row for row in self._entries_holding(needle, removed=True)}
+
+    def _entries_holding(self, needle: str, removed: bool) -> list[Row[Any]]:
+        return [row for row in self._holding(needle, entries, "body") if bool(row.removed_by) == removed]
 
     def _holding(self, needle: str, table: Table, *fields: str) -> list[Row[Any]]:
         with self._database.snapshot() as connection:

@@ -16,6 +16,7 @@ from tripletalk.store.spool import Spool, Statements
 from tripletalk.store.sql import batches, each, listed
 
 ENTITIES_PER_READ = 500
+_SHOWN = 100  # Values of one pair in a preview.
 _ROWS_OF_ENTITIES = select(*FACT_COLUMNS).where(facts.c.entity.in_(each("entities")), current(facts))
 
 Pairs = dict[str, list[FactRow]]
@@ -110,7 +111,9 @@ class FactWriter:
         if plan.add or gone:
             before = [row for row in rows if not row.shadow]
             after = [row.value for row in before if row.id not in gone] + [claim.value for claim in plan.add]
-            draft.preview(Difference(*entity, attribute, tuple(row.value for row in before), tuple(after)))
+            draft.preview(
+                Difference(*entity, attribute, tuple(row.value for row in before[:_SHOWN]), tuple(after[:_SHOWN]))
+            )
 
     def _add(self, entity: Entity, statements: Statements) -> None:
         if not statements:

@@ -1,6 +1,8 @@
 """What a write does to one (entity, attribute) pair. No SQL: these are the rules alone."""
 
+import math
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tripletalk.core.errors import Conflict
@@ -65,13 +67,10 @@ def plan_write(rows: Sequence[FactRow], claims: Collection[Claim], source_id: in
     elif mode == "add":
         displaced = []
     else:
-        displaced = [
-            row
-            for row in others
-            if (gained and _stands_in(row, dropped)) or (row.value in values and _overlaps_own_value(row, add))
-        ]
+        redated = [row for row in others if row.value in values and _overlaps_own_value(row, add)]
+        displaced = list(dict.fromkeys(redated + (_stand_ins(others, dropped) if gained else [])))
         if not said_before:
-            _refuse_ambiguity([row for row in facts if row not in displaced], add, claims)
+            _refuse_ambiguity(list(set(facts) - set(displaced)), add, claims)
 
     shadows = [(source_id, claim) for claim in gained if claim in stored] if source_id is not None else []
     return Plan(add, dropped + displaced, shadows + shadows_of(displaced))
@@ -81,7 +80,7 @@ def plan_withdrawal(rows: Sequence[FactRow], source_id: int) -> Plan:
     """The source no longer lists the pair. Corrections by hand to what it said go with it."""
     dropped = [row for row in rows if row.source_id == source_id]
     said = {row.claim for row in dropped}
-    corrections = [row for row in rows if row.source_id is None and row.claim not in said and _stands_in(row, dropped)]
+    corrections = _stand_ins([row for row in rows if row.source_id is None and row.claim not in said], dropped)
     return Plan([], dropped + corrections, [])
 
 
@@ -98,8 +97,11 @@ def shadows_of(overridden: Sequence[FactRow]) -> list[tuple[int, Claim]]:
     return [(row.source_id, row.claim) for row in overridden if row.source_id is not None]
 
 
-def _stands_in(fact: FactRow, dropped: Sequence[FactRow]) -> bool:
-    return any(row.shadow and (fact.origin >= row.origin or fact.claim == row.claim) for row in dropped)
+def _stand_ins(facts: Sequence[FactRow], dropped: Sequence[FactRow]) -> list[FactRow]:
+    """The facts that stand where the source's dropped claims would: they say the same, or came in their place."""
+    overridden = {row.claim: row.origin for row in dropped if row.shadow}
+    since = min(overridden.values(), default=math.inf)
+    return [fact for fact in facts if fact.origin >= since or fact.claim in overridden]
 
 
 def _overlaps_own_value(fact: FactRow, claims: Sequence[Claim]) -> bool:
@@ -109,7 +111,7 @@ def _overlaps_own_value(fact: FactRow, claims: Sequence[Claim]) -> bool:
 
 def _refuse_ambiguity(facts: Sequence[FactRow], add: Sequence[Claim], claims: Collection[Claim]) -> None:
     for claim in add:
-        rivals = [row for row in facts if row.claim.overlaps(claim)]
+        rivals = list(islice((row for row in facts if row.claim.overlaps(claim)), 2))
         if len(rivals) == 1 and rivals[0].claim not in claims and not is_alias(rivals[0].attribute):
             rival = rivals[0]
             raise Conflict(

@@ -17,6 +17,8 @@ from tripletalk.store.sql import has_id, moment, page
 QUIET_SECONDS = 2.0
 LONGEST_WAIT_SECONDS = 60.0
 
+_STALLED = "Its worker has stopped, or the database's disk is full. It will be tried again once that is mended."
+
 UNFINISHED = updates.c.status.in_(("queued", "running"))
 EXAMPLES = select(*examples.c["language", "strategy", "facts", "question", "reply"]).order_by(examples.c.id)
 
@@ -100,13 +102,15 @@ def _queue(connection: Connection, options: dict[str, Any], due_at: float) -> in
 
 
 def _update(row: Row[Any]) -> Update:
+    # Worked out on reading, because on a full disk the worker cannot write down what happened.
+    stalled = row.status == "running" and row.due_at < time.time()
     return Update(
         id=row.id,
         status=row.status,
-        stage=row.stage,
+        stage="stalled" if stalled else row.stage,
         progress=row.progress,
         version=row.version,
-        report=row.report,
+        report={"summary": [_STALLED]} if stalled else row.report,
         losses=[(progress, loss) for progress, loss in row.losses],
         options=options_of(row),
         attempts=row.attempts,

@@ -33,7 +33,6 @@ def make_app(settings: Settings) -> Celery:
         broker_connection_retry_on_startup=True,
         broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 2},
         worker_prefetch_multiplier=1,
-        worker_enable_remote_control=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
     )
     return app

@@ -37,6 +37,7 @@ def run_update(
     if stopping.is_set():
         store.leases.give_back(lease)
     elif failure:
+        logger.warning("Update %d: %s", update_id, failure.reason)
         record = store.leases.retry if failure.passing else store.leases.fail
         patiently(lambda: record(lease, failure.reason))
     logger.info("Update %d is %s.", update_id, store.updates.get(update_id).status)
