@@ -65,6 +65,7 @@ class Settings(BaseSettings):
     unknown_reply_en: str = "Sorry, I don't know that."
     unknown_reply_zh: str = "抱歉，这个我不知道。"
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    threads: PositiveInt | None = None
     reply_cache: bool = True
 
     database_url: SecretStr | None = None
