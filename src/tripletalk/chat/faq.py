@@ -49,10 +49,10 @@ class FaqMatcher:
         """The best entry, or None if there are no FAQs. `part` is the version's `PART`."""
         if not (ranker := self.ranker()):
             return None
+        if (mended := ranker.speller.mend(message)) != message:
+            message, encoded = mended, self._encoder.encode([mended])[0]
         if not ranker.index.encoded.all():
             self._encode(ranker.index, self._candidates(ranker.index, message))
-        if message.isupper():  # The encoder is cased, and has seen little shouting.
-            encoded = self._encoder.encode([message.lower()])[0]
         return ranker.match(message, encoded, language, self._opinion(ranker, part))
 
     def prepare(self, part: bytes | None = None, wait: bool = False) -> None:

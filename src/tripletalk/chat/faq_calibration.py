@@ -12,7 +12,7 @@ from tripletalk.chat.faq_index import FaqIndex
 FIRM_SCORE = 0.62
 
 _SAMPLES = 120
-_SLOPE = 5.0
+_SLOPE = 4.0
 _COSINE_SLOPE = 30.0
 
 

@@ -9,9 +9,10 @@ import torch
 
 from tripletalk.chat.faq_calibration import spread
 from tripletalk.chat.faq_part import Learned, Opinion, digest_of
-from tripletalk.chat.faq_ranking import FaqRanker, language_of
+from tripletalk.chat.faq_ranking import FaqRanker
 from tripletalk.chat.small_talk import SmallTalk
 from tripletalk.chat.small_talk_pool import pool_of
+from tripletalk.core.languages.profile import language_of
 from tripletalk.core.records import Faq
 from tripletalk.models import faq_head
 from tripletalk.models.encoder import Encoded, Encoder

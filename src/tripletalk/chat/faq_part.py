@@ -14,6 +14,9 @@ from tripletalk.models.parts import Part, pack, unpack
 
 PART = "faq"
 
+# The head's cosine for a message on the edge of fitting its entry.
+_UNDECIDED = 0.57
+
 
 class Learned(NamedTuple):
     """`digests` name the entries that were there, in the head's order. An empty `head` learned nothing of use.
@@ -45,7 +48,7 @@ class Opinion:
 
     def votes(self, tokens: Tensor) -> Tensor:
         """[entries]: above zero for an entry, below it against. Meaningless where it does not know the entry."""
-        return faq_head.cosines(self._head, [tokens])[0, self._columns] - faq_head.NEUTRAL
+        return faq_head.cosines(self._head, [tokens])[0, self._columns] - _UNDECIDED
 
 
 def digest_of(faq: Faq) -> str:

@@ -9,15 +9,15 @@ from torch import Tensor
 from tripletalk.chat.faq_calibration import FIRM_SCORE, meaning_limit, probability_of, threshold_of
 from tripletalk.chat.faq_index import FaqIndex
 from tripletalk.chat.faq_part import Opinion
+from tripletalk.chat.faq_spelling import Speller
 from tripletalk.chat.small_talk import SmallTalk
 from tripletalk.chat.word_classes import WordClasses
+from tripletalk.core.languages.profile import language_of
 from tripletalk.core.records import LANGUAGES, Faq, Language
-from tripletalk.core.text import fold, has_han
+from tripletalk.core.text import fold
 from tripletalk.models.encoder import Encoded
 
-# How much a learned head counts in choosing the entry, and in deciding whether it fits.
-_VOTE_FOR_ENTRY = 1.0
-_VOTE_FOR_FIT = 0.5
+_VOTE_WEIGHT = 1.75
 _WORD_CLASS_WEIGHT = 0.2
 
 
@@ -39,10 +39,11 @@ class FaqRanker:
 
     def __init__(self, faqs: Sequence[Faq], width: int, small_talk: SmallTalk) -> None:
         self.index = FaqIndex(faqs, width)
+        self.speller = Speller(self.index.questions)
         self.threshold = FIRM_SCORE
         self.word_classes: WordClasses | None = None
         self._small_talk = small_talk
-        self._languages = torch.tensor([LANGUAGES.index(language_of(faq.answer)) for faq in faqs])[self.index.owners]
+        self._languages = torch.tensor([LANGUAGES.index(_entry_language(faq)) for faq in faqs])[self.index.owners]
         self._rows = {_plain(text): row for row, text in enumerate(self.index.questions)}
 
     def calibrate(self) -> None:
@@ -51,7 +52,9 @@ class FaqRanker:
         self.threshold = threshold_of(self.index, self._languages, requests)
 
     def match(self, text: str, encoded: Encoded, language: Language, opinion: Opinion | None = None) -> FaqMatch:
-        """The best entry that answers in the message's language if it fits, else the best of all."""
+        """The entry with this very question, else the best in the message's language if it fits, else the best."""
+        if (row := self._rows.get(_plain(text))) is not None:
+            return FaqMatch(self.index.faqs[int(self.index.owners[row])], 1.0, True)
         usable = self.index.encoded.clone()
         native = usable & (self._languages == LANGUAGES.index(language))
         ranking = self.rank(text, encoded, opinion, native if native.any() else usable)
@@ -65,14 +68,12 @@ class FaqRanker:
         found = index.score(encoded.vector, index.wording_of(text), allowed)
         present = index.owners[allowed].bincount(minlength=len(index.faqs)) > 0
         scores, votes = found.entries.where(present, -torch.inf), torch.zeros(len(index.faqs))
-        if (row := self._rows.get(_plain(text))) is not None and allowed[row]:
-            return Ranking(scores.index_fill(0, index.owners[row], torch.inf), 1.0)
         # The head would hand the questions of a new or edited entry to the nearest one that it knows.
         if opinion and opinion.knows[scores.argmax()]:
-            votes = opinion.votes(encoded.tokens)
-            scores = (scores + _VOTE_FOR_ENTRY * votes).where(opinion.knows, -torch.inf)
+            votes = _VOTE_WEIGHT * opinion.votes(encoded.tokens)
+            scores = (scores + votes).where(opinion.knows, -torch.inf)
         best = int(scores.argmax())
-        confidence = (found.entries[best].item() + found.explained) * (1 + _VOTE_FOR_FIT * votes[best].item())
+        confidence = (found.entries[best].item() + found.explained) * max(0, 1 + votes[best].item())
         if self.word_classes:
             confidence *= 1 + _WORD_CLASS_WEIGHT * (self.word_classes.probability(text) - 0.5)
         limit = self._meaning_limit(encoded.vector, found.cosines, index.owners == best)
@@ -85,8 +86,10 @@ class FaqRanker:
         return meaning_limit(cosines[nearest].item(), int(own.sum()), stray_chat)
 
 
-def language_of(text: str) -> Language:
-    return "zh" if has_han(text) else "en"
+def _entry_language(faq: Faq) -> Language:
+    """Its answer's, unless no question is in that language: a link in answer to a Chinese question is Chinese."""
+    asked = [language_of(text) for text in faq.questions]
+    return language_of(faq.answer) if language_of(faq.answer) in asked else asked[0]
 
 
 def _plain(text: str) -> str:

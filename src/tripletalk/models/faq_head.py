@@ -16,18 +16,19 @@ Head = dict[str, Tensor]
 
 NO_ENTRY = -1
 # "None of them" competes with every entry at this cosine, which gives the cosines a fixed scale.
-NEUTRAL = 0.5
+_NO_ENTRY_COSINE = 0.5
 
 _HIDDEN, _WIDTH = 768, 192
-_SCALE, _MARGIN = 16.0, 0.1
-_BATCH, _EPOCHS, _FEWEST_STEPS = 64, 4, 200
+_GAIN, _SCALE, _MARGIN = 4.0, 16.0, 0.1
+_BATCH, _EPOCHS, _FEWEST_STEPS = 64, 4, 150
 
 
 def cosines(head: Head, texts: Sequence[Tensor], random: torch.Generator | None = None) -> Tensor:
     """For texts given as token states [tokens, width], the cosines [texts, entries]. `random` turns dropout on."""
     lengths = torch.tensor([len(tokens) for tokens in texts])
-    tokens = _dropout(torch.cat(list(texts)).float(), 0.1, random)
-    hidden = functional.linear(3 * tokens, head["token"], head["token_bias"]).relu()
+    # A sentence encoder's tokens all lean towards their mean. Taking half of it away brings out each one's own part.
+    tokens = torch.cat([tokens - tokens.mean(0) / 2 for tokens in texts]).float() - head["centre"]
+    hidden = functional.linear(_GAIN * _dropout(tokens, 0.1, random), head["token"], head["token_bias"]).relu()
     pooled = torch.cat([torch.segment_reduce(hidden, how, lengths=lengths) for how in ("mean", "max")], dim=1)
     vectors = functional.linear(_dropout(pooled, 0.2, random), head["text"])
     return functional.normalize(vectors) @ functional.normalize(head["entries"]).T
@@ -48,16 +49,18 @@ def fit_head(
         "text": matrix(_WIDTH, 2 * _HIDDEN),
         "entries": matrix(entries, _WIDTH),
     }
+    weights = [tensor.requires_grad_() for tensor in head.values()]
+    head["centre"] = torch.stack([tokens.float().mean(0) for tokens in texts]).mean(0) / 2
     targets = labels.where(labels != NO_ENTRY, entries)
 
     def loss_of(rows: list[int]) -> Tensor:
-        scores = functional.pad(cosines(head, [texts[row] for row in rows], random), (0, 1), value=NEUTRAL)
+        scores = functional.pad(cosines(head, [texts[row] for row in rows], random), (0, 1), value=_NO_ENTRY_COSINE)
         margins = _MARGIN * functional.one_hot(targets[rows], entries + 1)
         return functional.cross_entropy(_SCALE * (scores - margins), targets[rows])
 
     epochs = max(_EPOCHS, _FEWEST_STEPS * _BATCH // len(texts))
     batches = shuffled_batches(range(len(texts)), _BATCH, epochs)
-    train([tensor.requires_grad_() for tensor in head.values()], batches, loss_of, 2e-3, on_step)
+    train(weights, batches, loss_of, 2e-3, on_step)
     return {name: tensor.detach() for name, tensor in head.items()}
 
 
