@@ -1,9 +1,10 @@
-"""Score FAQ matching in process, through the store and the matcher that serve: `python benchmarks/faq.py DATA [SET...]`.
+"""Score FAQ matching through the store and the matcher that serve: `python benchmarks/faq.py DATA [SET...]`.
 
 A set is a folder with `faq.jsonl.gz` and `questions.jsonl.gz`, whose `answer` is null where no entry fits.
 """
 
 import argparse
+import random
 import statistics
 import tempfile
 import time
@@ -15,7 +16,9 @@ from sklearn.metrics import matthews_corrcoef, precision_recall_fscore_support
 from tripletalk.chat.faq import FaqMatcher
 from tripletalk.chat.faq_learning import learn_faqs
 from tripletalk.chat.faq_part import Learned, Opinion
+from tripletalk.chat.faq_ranking import FaqRanker
 from tripletalk.chat.small_talk import SmallTalk
+from tripletalk.chat.small_talk_pool import pool_of
 from tripletalk.chat.word_classes import learn_word_classes
 from tripletalk.core.languages.profile import language_of
 from tripletalk.core.records import Faq
@@ -104,16 +107,44 @@ def score_set(folder, encoder, small_talk, store):
     print_row(f"Word classes alone (c = {classes.percent})", [None] * 3 + list(alone) + [None] * 4)
 
 
+def score_small_faqs(folders, encoder, small_talk):
+    """FAQs of a few entries, drawn from each set's own questions and asked the ones that were left out."""
+    sets = [[row["questions"] for row in read_rows(folder / "faq.jsonl.gz")] for folder in folders]
+    chance = random.Random(0)
+    print("| Entries, questions each | Paraphrase answered | Other entry's question refused | Small talk refused |")
+    print("|---" * 4 + "|")
+    for count, each, draws in [(1, 1, 30), (5, 1, 10), (10, 3, 5)]:
+        outcomes = [], [], []
+        for entries in sets * draws:
+            rich = [chance.sample(texts, len(texts)) for texts in entries if len(texts) >= each + 3]
+            chance.shuffle(rich)
+            faqs = [Faq(tuple(texts[:each]), str(place)) for place, texts in enumerate(rich[:count])]
+            ranker = FaqRanker(faqs, encoder.width, small_talk)
+            ranker.index.fill(range(len(ranker.index.questions)), encoder.vectors(ranker.index.questions))
+            ranker.calibrate()
+            asked = [(0, text, faq) for faq, texts in zip(faqs, rich, strict=False) for text in texts[each:][:3]]
+            asked += [(1, texts[0], None) for texts in rich[count:][: 3 * count]]
+            asked += [(2, text, None) for text in chance.sample(pool_of("en").messages, 3 * count)]
+            for (kind, text, wanted), encoded in zip(asked, encoder.encode([row[1] for row in asked]), strict=True):
+                match = ranker.match(text, encoded, language_of(text))
+                outcomes[kind].append((match.entry if match.fits else None) is wanted)
+        print_row(f"{count}, {each}", map(statistics.fmean, outcomes))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("sets", nargs="*", help="by default, every folder named faq-*")
+    parser.add_argument("--small", action="store_true", help="score FAQs of one to ten entries instead")
     arguments = parser.parse_args()
     limit_threads()
     settings = Settings()
     encoder = Encoder(settings.encoder_model, choose_hardware(settings.device))
     small_talk = SmallTalk(encoder)
-    for folder in [arguments.data / name for name in arguments.sets] or sorted(arguments.data.glob("faq-*")):
+    folders = [arguments.data / name for name in arguments.sets] or sorted(arguments.data.glob("faq-*"))
+    if arguments.small:
+        return score_small_faqs(folders, encoder, small_talk)
+    for folder in folders:
         with tempfile.TemporaryDirectory() as data:
             store = open_store(Settings(data=Path(data), auto_update=False, database_url=None, elasticsearch_url=None))
             score_set(folder, encoder, small_talk, store)

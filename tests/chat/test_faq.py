@@ -6,6 +6,7 @@ import pytest
 
 from tripletalk.chat import faq, faq_learning
 from tripletalk.chat.faq import FaqMatcher
+from tripletalk.chat.faq_calibration import meaning_limit
 from tripletalk.chat.faq_learning import learn_faqs
 from tripletalk.chat.faq_part import Learned
 from tripletalk.core.languages.profile import language_of
@@ -83,6 +84,10 @@ def test_a_few_entries_are_told_apart(desk):
     assert desk.answer("收到货再给钱行吗") == CASH.answer
     assert desk.answer("What are your prices?") is None
     assert desk.match("what are your opening hours").probability == 1
+
+
+def test_more_is_asked_of_a_cosine_between_chinese_sentences():
+    assert meaning_limit(0.58, 1, 0, "en") > 0.5 > meaning_limit(0.58, 1, 0, "zh")
 
 
 def test_writes_hold_at_once(desk):

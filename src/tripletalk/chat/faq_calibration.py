@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from torch import Tensor
 
 from tripletalk.chat.faq_index import FaqIndex
+from tripletalk.core.records import Language
 
 # A score that means a fit however crowded the FAQs are. It is also the threshold until one is calibrated.
 FIRM_SCORE = 0.62
@@ -14,6 +15,9 @@ FIRM_SCORE = 0.62
 _SAMPLES = 120
 _SLOPE = 4.0
 _COSINE_SLOPE = 30.0
+# The encoder puts unrelated Chinese sentences closer together than English ones. With this much more asked of them,
+# as few pairs of the pool's requests pass for each other in either language.
+_COSINE_EXCESS: dict[Language | None, float] = {"zh": 0.07}
 
 
 def threshold_of(index: FaqIndex, languages: Tensor, requests: Iterable[tuple[str, Tensor]]) -> float:
@@ -39,14 +43,15 @@ def probability_of(confidence: float, threshold: float) -> float:
     return 1 / (1 + (threshold / confidence) ** _SLOPE) if confidence > 0 else 0.0
 
 
-def meaning_limit(cosine: float, questions: int, stray_chat: float) -> float:
+def meaning_limit(cosine: float, questions: int, stray_chat: float, language: Language | None) -> float:
     """The most that a match can be worth, given the cosine to the nearest of its entry's `questions`.
 
     Shared words alone must not carry it: "reset my router" is not "reset my password". An entry with many
     questions shows which words matter, so less is asked of it. More is asked where `stray_chat`, the probability
-    that the message is small talk and the entry is not, is high.
+    that the message is small talk and the entry is not, is high. `language` is the one that the message and the
+    question share, if they do.
     """
-    least = 0.3 + 0.25 / math.sqrt(questions) + 0.2 * stray_chat
+    least = 0.3 + 0.25 / math.sqrt(questions) + 0.2 * stray_chat + _COSINE_EXCESS.get(language, 0.0)
     return 1 / (1 + math.exp(_COSINE_SLOPE * (least - cosine)))
 
 

@@ -76,14 +76,16 @@ class FaqRanker:
         confidence = (found.entries[best].item() + found.explained) * max(0, 1 + votes[best].item())
         if self.word_classes:
             confidence *= 1 + _WORD_CLASS_WEIGHT * (self.word_classes.probability(text) - 0.5)
-        limit = self._meaning_limit(encoded.vector, found.cosines, index.owners == best)
+        limit = self._meaning_limit(text, encoded.vector, found.cosines, index.owners == best)
         return Ranking(scores, min(probability_of(confidence, self.threshold), limit))
 
-    def _meaning_limit(self, vector: Tensor, cosines: Tensor, own: Tensor) -> float:
+    def _meaning_limit(self, text: str, vector: Tensor, cosines: Tensor, own: Tensor) -> float:
         nearest = int(cosines.where(own, -1).argmax())
         chat = self._small_talk.probability
         stray_chat = chat(vector) * (1 - chat(self.index.vectors[nearest]))
-        return meaning_limit(cosines[nearest].item(), int(own.sum()), stray_chat)
+        language = language_of(text)
+        shared = language if language == language_of(self.index.questions[nearest]) else None
+        return meaning_limit(cosines[nearest].item(), int(own.sum()), stray_chat, shared)
 
 
 def _entry_language(faq: Faq) -> Language:
