@@ -24,11 +24,6 @@ def redis():
         yield server
 
 
-@pytest.fixture(params=["embedded", "cluster"])
-def set_up(request):
-    return request.param
-
-
 @pytest.fixture
 def install(request, set_up, tmp_path):
     """`install(**options)` starts an `Installation`, and stops it after the test."""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 from tests.cluster.servers import free_port, wait_until
 from tripletalk.core.records import Fact
@@ -19,6 +20,13 @@ from tripletalk.store.store import open_store
 
 FULL = os.environ.get("FAULTS") == "full"
 ROOT = Path(__file__).parents[2]
+
+slow = pytest.mark.skipif(not FULL, reason="slow: set FAULTS=full")
+
+
+def both_set_ups(quick):
+    """The full suite runs a fault on both set-ups, and the quick one on `quick` alone."""
+    return pytest.mark.parametrize("set_up", ["embedded", "cluster"] if FULL else [quick])
 
 
 class Process:

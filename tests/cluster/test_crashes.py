@@ -10,7 +10,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from tests.cluster.installation import FULL
+from tests.cluster.installation import FULL, both_set_ups
 from tests.cluster.servers import is_running, wait_until
 from tripletalk.store.schema import state
 
@@ -53,6 +53,7 @@ def moment_of(store):
     return stages | ({"writing"} if now.staged > now.published else set())
 
 
+@both_set_ups(quick="embedded")
 def test_kill_9_loses_no_write_and_leaves_no_update_or_trainer_behind(install, report):
     site, draw = install(auto_update=True), random.Random(0)
     site.trains("heavy")
@@ -87,6 +88,7 @@ def test_kill_9_loses_no_write_and_leaves_no_update_or_trainer_behind(install, r
     report(f"{dict(hit)}; {len(writer.acknowledged)} writes; updates {dict(ends)}; {len(traffic.replies)} replies")
 
 
+@both_set_ups(quick="cluster")
 def test_a_stopped_worker_hands_its_update_on(install):
     site = install()
     update_id = site.start_waiting_update()

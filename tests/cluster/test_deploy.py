@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.cluster.installation import FULL, ROOT
+from tests.cluster.installation import ROOT, slow
 from tests.cluster.servers import OPENSEARCH_PREFIX, free_port, program, wait_until
 
 pytestmark = pytest.mark.cluster
@@ -61,7 +61,7 @@ def install_as_the_image_does(folder, environment):
             subprocess.run(arguments, shell=True, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
 
 
-@pytest.mark.skipif(not FULL, reason="installs torch and trains, which takes minutes: set FAULTS=full")
+@slow
 def test_the_images_own_commands_install_start_and_learn(tmp_path, postgres, redis, report):
     services, port, venv = json.loads(compose(tmp_path).stdout)["services"], str(free_port()), tmp_path / "venv"
     environment = os.environ | {

@@ -10,7 +10,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.cluster.installation import FULL
+from tests.cluster.installation import FULL, both_set_ups
 from tests.cluster.servers import wait_until
 from tripletalk.workers.celery_queue import TASK, make_app
 from tripletalk.workers.runner import run_update
@@ -22,6 +22,7 @@ def versions_in(traffic):
     return {reply["model_version"] for reply in traffic.replies}
 
 
+@both_set_ups(quick="embedded")
 def test_training_that_fails_says_why(install, report):
     site = install()
     causes = {"diverging": "NaN", "greedy": "out of memory", **({"killed": "was killed"} if FULL else {})}
@@ -34,6 +35,7 @@ def test_training_that_fails_says_why(install, report):
     report(f"{len(traffic.replies)} replies")
 
 
+@both_set_ups(quick="cluster")
 def test_a_second_delivery_a_rollback_or_a_cancel_leaves_one_result_and_the_admins_choice(install, set_up, report):
     site = install(workers=2)
     with site.traffic() as traffic:
@@ -91,6 +93,7 @@ def small_disk(request, set_up):
             subprocess.run(["umount", "--lazy", name], check=True)
 
 
+@both_set_ups(quick="embedded")
 def test_a_full_disk_refuses_writes_clearly_and_recovers(small_disk, install, report):
     site = install(data=small_disk / "data")
     good = site.end_of(site.start_update("passing"))["version"]

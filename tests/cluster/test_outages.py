@@ -6,6 +6,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
+from tests.cluster.installation import slow
 from tests.cluster.servers import wait_until
 
 pytestmark = [pytest.mark.cluster, pytest.mark.parametrize("set_up", ["cluster"])]
@@ -38,6 +39,7 @@ def test_chat_and_writes_go_on_without_redis_and_the_queue_recovers(install, red
     report(f"{len(traffic.replies)} replies; the waiting update ended {time.monotonic() - started:.0f} s after")
 
 
+@slow
 def test_chat_and_writes_go_on_without_the_search_server_and_the_index_recovers(install, opensearch, report):
     site = install()
     with site.traffic() as traffic:

@@ -4,11 +4,12 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.cluster.installation import slow
 from tests.service.conftest import start_service
 from tests.service.test_bad_input import *  # noqa: F403
 from tests.service.test_openapi import *  # noqa: F403
 
-pytestmark = pytest.mark.cluster
+pytestmark = [pytest.mark.cluster, slow]
 
 
 @pytest.fixture

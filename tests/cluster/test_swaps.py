@@ -5,17 +5,14 @@ import time
 import pytest
 from sqlalchemy import update
 
-from tests.cluster.installation import FULL
+from tests.cluster.installation import FULL, both_set_ups
 from tests.cluster.servers import wait_until
 from tripletalk.core.updates import Outcome
 from tripletalk.models.adapters import adapter_name
 from tripletalk.models.parts import Part, pack, shipped_part
 from tripletalk.store.schema import version_parts
 
-pytestmark = [
-    pytest.mark.cluster,
-    pytest.mark.parametrize("set_up", ["embedded", "cluster"] if FULL else ["cluster"]),
-]
+pytestmark = pytest.mark.cluster
 
 SWAPS = 100 if FULL else 10
 QUESTION = "What is the price of the Kettle?"
@@ -38,6 +35,7 @@ def publish(site, scale):
     return site.store.updates.get(lease.update_id)
 
 
+@both_set_ups(quick="cluster")
 def test_no_request_fails_or_mixes_versions(install, report):
     site = install(servers=2, real_bot=True)
     mute = publish(site, 0).version
