@@ -112,7 +112,8 @@ def test_a_cell_of_aliases_is_split(triples):
 
 
 def test_a_row_of_units_joins_the_headings(triples):
-    assert triples("Name,Weight,Width\n,kg,(cm)\nMill,2,9\n") == [
+    assert triples("Name,Weight,Width,Stock\n,kg,(cm),-\nMill,2,9,4\n") == [
         ("Mill", "Weight (kg)", "2"),
         ("Mill", "Width (cm)", "9"),
+        ("Mill", "Stock", "4"),
     ]

@@ -28,7 +28,7 @@ _DAMAGED = (
     zlib.error,
     ParseError,
     ExpatError,
-    KeyError,
+    LookupError,
     ValueError,
     OSError,
 )

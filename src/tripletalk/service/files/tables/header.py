@@ -53,8 +53,8 @@ def find_header(table: Table, layout: Layout | None, header_row: int | None, exp
     check_columns(filled(headings))
     table.headings = [" ".join(heading.split()) for heading in headings]
     if layout == "wide" and table.unit == "row" and len(body) > 1 and _holds_units(body[0][1], body[1][1]):
-        units = zip_longest(table.headings, body.pop(0)[1][: len(headings)])
-        table.headings = [f"{heading} ({unit.strip('()[]（）')})" if unit else heading for heading, unit in units]
+        units = zip_longest(table.headings, (cell.strip("()[]（）-–/") for cell in body.pop(0)[1][: len(headings)]))
+        table.headings = [f"{heading} ({unit})" if unit else heading for heading, unit in units]
     table.rows = _body(table, chain(body, table.rows), headings)
     return layout
 
