@@ -48,10 +48,8 @@ def development_questions(folder, facts):
                 and not any(is_description(fact["attribute"]) for fact in used)
                 and used[0]["entity"].split("（")[0].lower() in history
                 and (
-                    (used[0]["entity"] not in reply["content"]
-                    and history.isascii())
-                    or (len({f["attribute"] for f in used}) == 1
-                    and not history.isascii())
+                    (used[0]["entity"] not in reply["content"] and history.isascii())
+                    or (len({f["attribute"] for f in used}) == 1 and not history.isascii())
                 )
             ):
                 roles = ["assistant", "user"] * 20
@@ -82,7 +80,7 @@ def score(responder, selector, questions, show):
         tally[outcome] += 1
         if outcome != "right" and tally.total() - tally["right"] <= show:
             print(
-                f"  {' / '.join(m.content[-60:] for m in messages[-3:-1])} // {messages[-1].content}\n    {outcome}: {sorted(got)[:3]} for {sorted(wanted)}"
+                f"  {' / '.join(m.content[-28:] for m in messages[-3:-1])} // {messages[-1].content}\n    {outcome}: {sorted(got)[:3]} for {sorted(wanted)}"
             )
     return " ".join(f"{outcome}={count / len(questions):.3f}" for outcome, count in tally.most_common())
 

@@ -44,6 +44,8 @@ def test_faithful_frames_pass(frame, topics, question):
         ("Yes, the price is <1>.", [PRICE], "is the price $3?"),
         ("Sure, the price is <1>.", [PRICE], "is the price $3?"),
         ("It is. The price is <1>.", [PRICE], "is the price $3?"),
+        ("Sure, it costs <1> and weighs <2>.", [PRICE, WEIGHT], "what does it cost? is it 3 kg?"),
+        ("It is wifi.", [WIFI], ""),
         ("It has wifi.", [NO_WIFI], ""),
         ("It doesn't have wifi.", [WIFI], ""),
         ("Yes, it has no wifi.", [NO_WIFI], "is there wifi?"),

@@ -20,6 +20,6 @@ def tiny_base(request, tmp_path_factory):
         model = GPT2LMHeadModel(GPT2Config(n_embd=32, n_layer=2, n_head=2, bos_token_id=0, eos_token_id=0, **shared))
     else:
         sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
-        model = BertLMHeadModel(BertConfig(is_decoder=True, **sizes, **shared))
+        model = BertLMHeadModel(BertConfig(is_decoder=True, pad_token_id=None, **sizes, **shared))
     model.save_pretrained(folder)
     return str(folder)

@@ -1,6 +1,7 @@
 """Finding the part of a message that asks, and the pieces of it that may each ask something."""
 
 import re
+from itertools import pairwise
 
 from tripletalk.core.frames import ENTITY_SLOT, SLOT
 from tripletalk.core.languages.profile import Profile
@@ -9,35 +10,41 @@ _MOST_SENTENCES = 4
 _MOST_PIECES = 5
 
 
-def asking_part(masked: str, profile: Profile) -> str:
-    """The sentences that ask. "It opens at nine. Where is it?" is not about opening hours."""
-    ends = [match.end() for match in re.finditer(profile.text("sentence_end"), masked)]
-    sentences = [masked[start:end] for start, end in zip([0, *ends], [*ends, len(masked)], strict=True) if start < end]
-    asks = [index for index, sentence in enumerate(sentences) if is_request(sentence, profile)][-_MOST_SENTENCES:]
-    if not asks:
-        return "".join(sentences[-_MOST_SENTENCES:]).strip()
-    kept = set(asks)
-    for index in asks:
-        # "..., do you know?" asks about what came just before.
-        if (
-            index
-            and not _has_topic(sentences[index], profile)
-            and not profile.finder("question_words").search(sentences[index])
-        ):
-            kept.add(index - 1)
-    return "".join(sentences[index] for index in sorted(kept)).strip()
+def asking_spans(text: str, profile: Profile) -> list[tuple[int, int]]:
+    """Where the sentences that ask lie. "It opens at nine. Where is it?" is not about opening hours."""
+    spans = _sentences(text, profile)
+    asks = [index for index, (start, end) in enumerate(spans) if is_request(text[start:end], profile)]
+    kept = set(asks[-_MOST_SENTENCES:] or range(len(spans))[-_MOST_SENTENCES:])
+    # "..., do you know?" asks about what came just before.
+    kept |= {index - 1 for index in kept if index and not _asks_something(text[slice(*spans[index])], profile)}
+    return [spans[index] for index in sorted(kept)]
+
+
+def asking_part(text: str, profile: Profile) -> str:
+    return "".join(text[start:end] for start, end in asking_spans(text, profile)).strip()
 
 
 def is_request(text: str, profile: Profile) -> bool:
     return any(profile.finder(key).search(text) for key in ("question_words", "request_words"))
 
 
-def pieces_of(question: str, profile: Profile) -> list[str]:
-    """The whole question and, if it has several, its clauses."""
+def is_yes_no(question: str, profile: Profile) -> bool:
+    """Whether it checks one thing, rather than asking for something."""
+    return bool(re.search(profile.text("yes_no_question"), question, re.IGNORECASE))
+
+
+def pieces_of(message: str, profile: Profile) -> tuple[list[str], str]:
+    """The clauses of the asking part, and a wider text to fall back on if none of them asks for anything.
+
+    That is the whole asking part or, for a bare "how much?", the sentence before it too.
+    """
+    spans, question = asking_spans(message, profile), asking_part(message, profile)
     pattern = f"{profile.text('sentence_end')}|, |、|{profile.finder('conjunctions').pattern}"
     clauses = [clause.strip() for clause in re.split(pattern, question, flags=re.IGNORECASE)]
-    clauses = [c for c in clauses if _has_topic(c, profile) or profile.finder("question_words").search(c)]
-    return [question, *clauses[-_MOST_PIECES:]] if len(clauses) > 1 else [question]
+    clauses = [clause for clause in clauses if _asks_something(clause, profile)][-_MOST_PIECES:]
+    before = [start for start, _ in _sentences(message, profile) if spans and start < spans[0][0]]
+    wider = message[before[-1] : spans[-1][1]].strip() if before and not _has_topic(question, profile) else question
+    return clauses if len(clauses) > 1 else [question], wider
 
 
 def with_stand_in(masked: str, profile: Profile) -> str:
@@ -47,5 +54,14 @@ def with_stand_in(masked: str, profile: Profile) -> str:
     return text.replace(ENTITY_SLOT, profile.text("stand_in"))
 
 
+def _sentences(text: str, profile: Profile) -> list[tuple[int, int]]:
+    edges = [0, *(match.end() for match in re.finditer(profile.text("sentence_end"), text)), len(text)]
+    return [(start, end) for start, end in pairwise(edges) if start < end]
+
+
 def _has_topic(text: str, profile: Profile) -> bool:
     return bool(profile.topic_words(SLOT.sub(" ", text)))
+
+
+def _asks_something(text: str, profile: Profile) -> bool:
+    return _has_topic(text, profile) or bool(profile.finder("question_words").search(text))

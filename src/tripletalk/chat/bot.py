@@ -3,22 +3,25 @@
 import logging
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
-
-from safetensors import SafetensorError
 
 from tripletalk.chat import faq
 from tripletalk.chat.runtime import Bases, Version
 from tripletalk.chat.turn import Responder
-from tripletalk.core.errors import Unavailable
+from tripletalk.core.errors import NotFound, TripletalkError, Unavailable
 from tripletalk.core.languages.profile import language_of
 from tripletalk.core.records import LANGUAGES, Language, Message, Reply
 from tripletalk.core.settings import Settings
 from tripletalk.models.hub import model_folder
+from tripletalk.models.parts import DamagedPart
 from tripletalk.store.store import Store
 from tripletalk.store.versions import DamagedVersion
 
 logger = logging.getLogger(__name__)
+
+_WARMING_SECONDS = 1.0
+_ATTRIBUTES_WARMED = 1000
 
 
 class Bot:
@@ -28,23 +31,18 @@ class Bot:
         # The active version, and two that an admin compares.
         self._prepared = lru_cache(maxsize=3)(self._prepare)
         self._swapping = threading.Lock()
+        self._warmed: tuple[int, int] | None = None
 
     def load(self) -> None:
         """Download what is missing, and load the languages that the stored attributes are in. Others load on demand."""
         for language in LANGUAGES:
             model_folder(self._settings.base_model(language))
         bases = Bases(self._settings)
-        responder = Responder(self._store, bases)
-        self._loaded = bases, responder
-        version, catalogue = self._active(), responder.lookup().catalogue
-        spoken: set[Language] = {language_of(name) for name in catalogue.attributes}
-        for language in spoken or ("en",):
-            bases.listener.cards.bank(language)
-            bases.small_talk.pool_vectors(language)
-            version.writer(language)
-        responder.faqs.prepare(version.parts.get(faq.PART))
+        self._loaded = bases, Responder(self._store, bases)
+        spoken, version = self._warm(), self._active()
         if self._settings.auto_update and any(version.adapter("knowledge", language) is None for language in spoken):
             self._store.updates.request()
+        threading.Thread(target=self._keep_warm, name="warming").start()
 
     def reply(self, messages: Sequence[Message], version: int | None = None) -> Reply:
         """Answer the last message. The version is chosen once, so a swap cannot change a reply midway."""
@@ -52,18 +50,42 @@ class Bot:
             raise Unavailable("The models are still loading.")
         return self._loaded[1].reply(messages, self._active() if version is None else self._version(version))
 
+    def _keep_warm(self) -> None:
+        """Not a daemon, because torch aborts if one is cut off. It ends with the main thread."""
+        while threading.main_thread().is_alive():
+            with suppress(TripletalkError):
+                self._warm()
+            threading.main_thread().join(_WARMING_SECONDS)
+
+    def _warm(self) -> set[Language]:
+        """Do what the first message after a write or a swap would otherwise wait for. Returns the languages readied."""
+        assert self._loaded
+        bases, responder = self._loaded
+        version, catalogue = self._active(), responder.lookup().catalogue
+        if self._warmed == (version.id, catalogue.revision):
+            return set()
+        spoken: set[Language] = {language_of(name) for name in catalogue.attributes}
+        for language in spoken:
+            names = [name for name in catalogue.attributes if language_of(name) == language][:_ATTRIBUTES_WARMED]
+            bases.listener.cards.of([catalogue.option(name) for name in names], language)
+            bases.small_talk.pool_vectors(language)
+            version.writer(language)
+        responder.faqs.prepare(version.parts.get(faq.PART))
+        self._warmed = version.id, catalogue.revision
+        return spoken
+
     def _active(self) -> Version:
         """A damaged version is withdrawn, which makes its nearest sound ancestor the active one."""
-        while True:
-            active = self._store.versions.active_id()
+        while active := self._store.versions.active_id():
             try:
                 return self._version(active)
-            except DamagedVersion as error:
-                logger.error("Version %d is damaged: %s", active, error)
-            except (SafetensorError, KeyError, RuntimeError) as error:
-                if not active:
+            except DamagedPart as error:
+                self._store.versions.withdraw(active, str(error))
+            except (DamagedVersion, NotFound) as error:
+                logger.error("Version %d cannot be used: %s", active, error)
+                if self._store.versions.active_id() == active:
                     raise
-                self._store.versions.withdraw(active, f"Its weights could not be loaded: {error}")
+        return self._version(0)
 
     def _version(self, version: int) -> Version:
         with self._swapping:

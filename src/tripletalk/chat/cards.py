@@ -35,7 +35,8 @@ class Option(NamedTuple):
 class Card:
     """`phrases` are the name, a plain question and the taught questions, with a row of `vectors` each.
 
-    `concepts` index the bank. `link` says how they were found: 2 by the exact name, 1 by a part of it, 0 by meaning.
+    `concepts` and their `rows` index the bank. `link` says how they were found:
+    2 by the exact name, 1 by a part of it, 0 by meaning.
     """
 
     option: Option
@@ -43,6 +44,7 @@ class Card:
     vectors: Vectors
     values: Vectors
     concepts: tuple[int, ...]
+    rows: list[int]
     link: int
     likeness: float
 
@@ -58,14 +60,10 @@ class Bank:
         self.starts = np.cumsum([0, *map(len, groups)])
         self.vectors = embed(self.phrases)
         self.terms = [terms_of(phrase) for phrase in self.phrases]
-        self.owners = np.repeat(np.arange(len(groups)), np.diff(self.starts))
         self.names = np.array(
             [row - self.starts[c] < len(w.names) for c, w in enumerate(entries.values()) for row in self.rows(c)]
         )
-        self.concepts_by_term: dict[str, set[int]] = {}
-        for owner, terms in zip(self.owners.tolist(), self.terms, strict=True):
-            for term in terms:
-                self.concepts_by_term.setdefault(term, set()).add(owner)
+        self.all_terms = frozenset().union(*self.terms)
 
     def rows(self, concept: int) -> range:
         return range(self.starts[concept], self.starts[concept + 1])
@@ -105,11 +103,14 @@ class Cards:
         concepts = tuple(bank.concepts[concept] for concept in named or within) or (int(likeness.argmax()),)
         values = np.concatenate([vectors[-1], np.array(looks_of(option.sample), np.float32)])
         link = 2 if named else 1 if within else 0
-        return Card(option, phrases, vectors[:-1], values, concepts, link, float(likeness[list(concepts)].max()))
+        rows = [row for concept in concepts for row in bank.rows(concept)]
+        return Card(option, phrases, vectors[:-1], values, concepts, rows, link, float(likeness[list(concepts)].max()))
 
 
 def _phrases(option: Option, language: Language) -> tuple[str, ...]:
-    label = short_name(readable(option.attribute))
-    question = profile_of(language).text("reverse_question" if option.reverse else "own_question")
+    label, profile = short_name(readable(option.attribute)), profile_of(language)
+    if option.reverse:
+        finds = [find for concept in concepts_within(option.attribute) for find in wordings(language)[concept].find]
+        return (label, substitute(profile.text("reverse_question"), a=label), *finds)
     is_flag = truth_of(option.sample) is not None
-    return (label, f"{label}?" if is_flag else substitute(question, a=label), *option.taught)
+    return (label, f"{label}?" if is_flag else substitute(profile.text("own_question"), a=label), *option.taught)

@@ -30,10 +30,6 @@ class Catalogue:
         return {attribute.name: attribute for attribute in self.knowledge.attributes()}
 
     @cached_property
-    def has_faqs(self) -> bool:
-        return bool(self.knowledge.faqs())
-
-    @cached_property
     def asking_terms(self) -> frozenset[str]:
         """Terms that ask about something rather than name it."""
         return asking_terms().union(*(terms_of(readable(name)) for name in self.attributes))

@@ -68,7 +68,7 @@ def winners(measured: Measured, direction: int) -> list[Fact]:
 
 
 def _measured(facts: Sequence[Fact], dimension: str | None = None) -> Measured:
-    """Those in the given dimension, or else in the commonest. Bare numbers are in whatever unit their column implies."""
+    """Those in the given dimension, or else in the commonest. Bare numbers may be any currency."""
     read = [(fact, quantity) for fact in facts if (quantity := quantity_of(fact.value))]
     dimensions = Counter(quantity.dimension for _, quantity in read if quantity.dimension != ANY_UNIT)
     if not dimensions:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from tripletalk.chat.asking import asking_part, is_request
+from tripletalk.chat.asking import is_request
 from tripletalk.chat.catalogue import Catalogue
-from tripletalk.chat.mentions import Mention
+from tripletalk.chat.mentions import Mention, asked_about
 from tripletalk.core.languages.profile import language_of, profile_of
 from tripletalk.core.names import is_alias, short_name
 from tripletalk.core.records import Entity, Message
@@ -73,14 +73,9 @@ class ContextReader:
             context.unconfirmed = []
         elif message.role == "user":
             context.unconfirmed.append(text)
-        if (
-            message.role == "assistant"
-            and len(
-                several := [m.entities[0] for m in sure if set(m.entities) != set(context.focus) or context.together]
-            )
-            > 1
-        ):
-            context.listed = list(dict.fromkeys(several))
+        others = [m.entities[0] for m in sure if context.together or set(m.entities) != set(context.focus)]
+        if message.role == "assistant" and len(set(others)) > 1:
+            context.listed = list(dict.fromkeys(others))
         context.seen += [entity for entity in context.focus if entity not in context.seen[-len(context.focus) :]]
         self._doubtful = weak
 
@@ -104,11 +99,15 @@ class ContextReader:
         related = [m for m in mentions if m not in own and self._is_value(text[m.start : m.end])]
         new = [mention for mention in mentions if mention not in own and mention not in related]
         profile = profile_of(language_of(text))
-        asked = asking_part(text, profile) if is_request(text, profile) else ""
-        raised = [mention for mention in (*own, *related, *new) if text[mention.start : mention.end] in asked]
+        raised = asked_about(text, mentions, profile) if is_request(text, profile) else []
+        # A name out of the focus's own description is part of what is being told about it.
+        new = [
+            mention for mention in new if mention in raised or not self._is_described(text[mention.start : mention.end])
+        ]
         if own and not raised and not (new and message.role == "user"):
             if not context.together or message.role == "user":
                 self._narrow(own)
+            related += new
         elif subjects := self._subjects(text, raised or own + new):
             if not new or raised or not self._is_aside(text):
                 entities = [self._meant(mention) for mention in subjects]
@@ -158,6 +157,7 @@ class ContextReader:
             linked = len(context.focus) == 1 and self._is_value(entities[0].name)
             context.parent = context.focus[0] if linked else None
             context.answers, context.unconfirmed = [], []
+            context.listed = context.listed if set(entities) & set(context.listed) else []
         context.focus, context.together = entities, together
 
     def _value_keys(self, entity: Entity) -> set[str]:
@@ -172,6 +172,10 @@ class ContextReader:
 
     def _is_value(self, name: str) -> bool:
         return any(key_of(short_name(name)) in self._value_keys(entity) for entity in self._context.focus[:3])
+
+    def _is_described(self, name: str) -> bool:
+        groups = (facts for entity in self._context.focus[:3] for facts in self._catalogue.facts_of(entity).values())
+        return any(name in fact.value and is_prose(fact.value) for facts in groups for fact in facts)
 
     def _is_inside_value(self, name: str, key: str) -> bool:
         """A name inside an address is not a mention."""

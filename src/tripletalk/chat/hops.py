@@ -28,7 +28,7 @@ def second_hop(reading: Reading, interpreter: Interpreter) -> tuple[Fact, Readin
             continue
         targets = [name.entity for name in catalogue.knowledge.names(spellings(facts[0].value))]
         targets = [entity for entity in dict.fromkeys(targets) if entity != reading.entity]
-        onward = [other for other in interpreter.about(rest, targets) if other.asked and not other.is_overview]
+        onward = [r for entity in targets[:9] if (r := interpreter.about(rest, entity)).asked and not r.is_overview]
         # "Who is its director?" leaves "Who is it?", which is no second question.
         if len(onward) == 1 and (
             profile.topic_words(rest.replace(ENTITY_SLOT, "")) or profile.finder("hop_words").search(rest)

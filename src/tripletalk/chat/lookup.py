@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from tripletalk.chat.answers import Answer, Statement, Worded
-from tripletalk.chat.asking import asking_part, with_stand_in
+from tripletalk.chat.asking import with_stand_in
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.context import Context, ContextReader
 from tripletalk.chat.descriptions import Quote, Reader, quotes_of
@@ -14,7 +14,7 @@ from tripletalk.chat.hops import second_hop
 from tripletalk.chat.listing import PAGE, Lister
 from tripletalk.chat.loose_mentions import misspelled_mentions, partial_mentions
 from tripletalk.chat.measures import finder
-from tripletalk.chat.mentions import Mention, find_mentions, longest_only, masked
+from tripletalk.chat.mentions import Mention, asking_spans_around, find_mentions, longest_only, masked
 from tripletalk.chat.picks import picked
 from tripletalk.chat.readings import Interpreter, Reading
 from tripletalk.chat.selection import Selector
@@ -43,11 +43,7 @@ class Lookup:
     def language_of(self, messages: Sequence[Message]) -> Language:
         """That of the words around the names. A bare name keeps the language of the question before it."""
         for text in (message.content for message in reversed(messages) if message.role == "user"):
-            rest = (
-                masked(text, [m for m in self.mentions_in(text) if m.is_strong]).replace(ENTITY_SLOT, " ")
-                if has_han(text) or text is not messages[-1].content or len(messages) > 1
-                else text
-            )
+            rest = masked(text, [m for m in self.mentions_in(text) if m.is_strong]).replace(ENTITY_SLOT, " ")
             words = [word.text for word in words_of(rest) if not word.text.isdigit()]
             english, chinese = (
                 sum(word in profile_of(language).function_words for word in words) for language in ("en", "zh")
@@ -81,11 +77,13 @@ class _Turn:
     ) -> None:
         self._lookup, self._catalogue, self._profile = lookup, lookup.catalogue, profile
         self._history, self._text = messages[:-1], messages[-1].content
-        self._interpreter = Interpreter(self._catalogue, selector, profile)
+        self._found = self._mentions(self._text)
+        values = {self._text[m.start : m.end]: {name for _, name in m.uses} for m in self._found if m.uses}
+        self._interpreter = Interpreter(self._catalogue, selector, profile, values)
         self._lister = Lister(self._catalogue, profile, page)
 
     def answer(self) -> Answer | None:
-        text, mentions = self._text, self._mentions(self._text)
+        text, mentions = self._text, self._found
         before = self._context(self._history)
         if not any(m.entities and m.is_strong for m in mentions) and (pick := picked(text, before, self._profile)):
             mentions = [pick]
@@ -94,16 +92,14 @@ class _Turn:
             return surveyed
         mentions = [surveyed] if surveyed else mentions
         # What the message says before it asks is part of the conversation: "X sounds good. Where is it?"
-        lead = text[: max(0, text.find(asking_part(text, self._profile)[:8]))]
+        lead = text[: min((start for start, _ in asking_spans_around(text, mentions, self._profile)), default=0)]
         context = self._context([*self._history, Message("user", lead)]) if lead.strip() else before
         finder_of_subjects = SubjectFinder(self._interpreter, context)
         subject = self._repeated(mentions, finder_of_subjects) or finder_of_subjects.find(text, mentions)
         if subject is None:
             return None
         if subject.rivals:
-            return self._lister.clarify(
-                [r.entity for r in subject.readings if r.entity], subject.readings[0].confidence
-            )
+            return self._lister.clarify([r.entity for r in subject.readings if r.entity], subject.first.confidence)
         answers = [self._answer(reading, subject.name_entity) for reading in subject.readings]
         known = [answer for answer in answers if answer]
         if not known:
@@ -148,7 +144,7 @@ class _Turn:
             if not self._is_bare(question):
                 subject = subjects.among(question, named[0].entities)
                 bare_name = not self._profile.finder("ellipsis_marks").search(self._text)
-                if subject.readings[0].asked or not bare_name:
+                if subject.first.asked or not bare_name:
                     return replace(
                         subject, readings=[replace(r, mention=named[0]) for r in subject.readings], name_entity=True
                     )
@@ -195,7 +191,7 @@ class _Turn:
         return Answer((self._lister.holders(facts, counting),), reading.confidence, pages=True) if facts else None
 
     def _described(self, reading: Reading, entity: Entity) -> Answer | None:
-        """An overview goes on where the conversation left off. Any other question gets its sentence, if there is one."""
+        """An overview goes on where it left off. Any other question gets its sentence, if there is one."""
         quotes = quotes_of(entity, self._catalogue)
         question = with_stand_in(reading.question, self._profile)
         wants_more = _asks_for_more(question, self._profile)

@@ -26,38 +26,45 @@ class Measure(NamedTuple):
 
 
 def measure_in(question: str, profile: Profile) -> Measure | None:
-    text = fold(question).replace("<e>", "<E>")
-    amounts = list(quantities_in(text))
-    rest = text
-    for _, (start, end) in reversed(amounts):
+    text = rest = fold(question).replace("<e>", "<E>")
+    found = list(quantities_in(text))
+    for _, (start, end) in reversed(found):
         rest = f"{rest[:start]} {rest[end:]}"
-    tests = []
-    for key, test in _BOUNDS.items() if amounts else ():
-        rest, count = finder(profile, key).subn(" ", rest)
-        tests += [(finder(profile, key).search(text).start(), test)] if count else []  # type: ignore[union-attr]
-    direction, concepts = 0, ()
-    for sign, adjectives, measured in _adjectives(profile):
-        # A Chinese adjective compares only after a word of degree or in a choice; alone, it just asks how much.
-        if not direction and adjectives.search(rest) and (profile.space or finder(profile, "degree").search(rest)):
-            direction, concepts, rest = sign, measured, adjectives.sub(" ", rest, count=1)
-    degree = next((key for key in ("least", "most") if finder(profile, key).search(rest)), None)
-    if degree:
-        direction = (direction or 1) * (-1 if degree == "least" else 1)
-        rest = finder(profile, degree).sub(" ", rest)
-    elif direction and finder(profile, "plain_adjectives").search(text):
-        direction = 0
-    bounds = [
-        (test, amount)
-        for (_, test), (amount, _) in zip(sorted(tests, key=operator.itemgetter(0)), amounts, strict=False)
-    ]
-    if len(amounts) == 2 and finder(profile, "between").search(text):
-        (low, _), (high, _) = amounts
-        bounds = [(operator.ge, low._replace(dimension=low.dimension or high.dimension)), (operator.le, high)]
-        rest = finder(profile, "between").sub(" ", rest)
-    elif amounts and direction and not bounds and finder(profile, "than").search(text):
-        bounds, direction = [(operator.gt if direction > 0 else operator.lt, amounts[0][0])], 0
-    rest = finder(profile, "degree").sub(" ", rest)
+    amounts = [amount for amount, _ in found]
+    bounds, rest = _bounds(rest, amounts, profile)
+    direction, concepts, rest = _direction(rest, profile)
+    if amounts and direction and not bounds and finder(profile, "than").search(text):
+        bounds, direction = [(operator.gt if direction > 0 else operator.lt, amounts[0])], 0
     return Measure(direction, concepts, tuple(bounds), " ".join(rest.split())) if direction or bounds else None
+
+
+def _bounds(text: str, amounts: list[Quantity], profile: Profile) -> tuple[list[tuple[Test, Quantity]], str]:
+    """Pair the words such as "under" with the amounts, in order."""
+    if len(amounts) == 2 and finder(profile, "between").search(text):
+        low, high = amounts
+        bounds = [(operator.ge, low._replace(dimension=low.dimension or high.dimension)), (operator.le, high)]
+        return list(bounds), finder(profile, "between").sub(" ", text)
+    tests: dict[int, Test] = {}
+    for key, test in _BOUNDS.items() if amounts else ():
+        tests |= {match.start(): test for match in finder(profile, key).finditer(text)}
+        text = finder(profile, key).sub(lambda match: " " * len(match[0]), text)
+    return [(tests[start], amount) for start, amount in zip(sorted(tests), amounts, strict=False)], text
+
+
+def _direction(text: str, profile: Profile) -> tuple[int, tuple[str, ...], str]:
+    direction, rest = 0, text
+    concepts: tuple[str, ...] = ()
+    # A Chinese adjective compares only beside a word of degree. Alone, it asks how much.
+    if profile.space or finder(profile, "degree").search(text):
+        for sign, adjectives, measured in _adjectives(profile):
+            if adjectives.search(text):
+                direction, concepts, rest = sign, measured, adjectives.sub(" ", text, count=1)
+                break
+    if degree := next((key for key in ("least", "most") if finder(profile, key).search(rest)), None):
+        direction, rest = (direction or 1) * (-1 if degree == "least" else 1), finder(profile, degree).sub(" ", rest)
+    elif finder(profile, "plain_adjectives").search(text):
+        direction = 0
+    return direction, concepts, finder(profile, "degree").sub(" ", rest)
 
 
 @cache
@@ -68,6 +75,9 @@ def finder(profile: Profile, key: str) -> re.Pattern[str]:
 @cache
 def _adjectives(profile: Profile) -> list[tuple[int, re.Pattern[str], tuple[str, ...]]]:
     """The longest first: "年轻" is not "轻"."""
-    entries = [(sign, *entry) for sign, key in ((1, "high"), (-1, "low")) for entry in profile.measures[key].items()]
+    signs = {"high": 1, "low": -1}
+    entries = [
+        (sign, words, concepts) for key, sign in signs.items() for words, concepts in profile.measures[key].items()
+    ]
     entries.sort(key=lambda entry: -max(map(len, alternatives(entry[1]))))
     return [(sign, any_of(alternatives(words)), tuple(concepts.split())) for sign, words, concepts in entries]

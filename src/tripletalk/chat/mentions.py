@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from tripletalk.chat.asking import asking_spans
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.rarity import surprise
 from tripletalk.chat.terms import terms_of
 from tripletalk.core.frames import ENTITY_SLOT, plain
-from tripletalk.core.languages.profile import profile_of
+from tripletalk.core.languages.profile import Profile, profile_of
 from tripletalk.core.languages.wordings import is_description
 from tripletalk.core.names import LONGEST_KEY, is_alias, short_name
 from tripletalk.core.records import Entity
@@ -124,6 +125,18 @@ def masked(text: str, mentions: Sequence[Mention]) -> str:
     return ENTITY_SLOT.join([*pieces, plain(text[position:])]).strip()
 
 
+def asking_spans_around(text: str, mentions: Sequence[Mention], profile: Profile) -> list[tuple[int, int]]:
+    """A name's own full stops and question words say nothing about the message."""
+    for mention in (mention for mention in mentions if mention.is_strong):
+        text = text[: mention.start] + "x" * (mention.end - mention.start) + text[mention.end :]
+    return asking_spans(text, profile)
+
+
+def asked_about(text: str, mentions: Sequence[Mention], profile: Profile) -> list[Mention]:
+    spans = asking_spans_around(text, mentions, profile)
+    return [mention for mention in mentions if any(start <= mention.start < end for start, end in spans)]
+
+
 def strength_of(text: str, span: Span) -> float:
     return surprise([word.text for word in span.words]) + _marking(text, span.start, span.end)
 
@@ -131,16 +144,16 @@ def strength_of(text: str, span: Span) -> float:
 def is_asking(text: str, catalogue: Catalogue) -> bool:
     """Whether every word is one that questions are made of."""
     terms = terms_of(text)
-    pairs = {term for term in terms if len(term) > 1}
-    return (
-        pairs if has_han(text) and len(text) == 2 else {t for t in terms if not has_han(t) or len(t) == 1}
-    ) <= catalogue.asking_terms
+    # Most Chinese characters turn up in some question, so a word of two is judged whole.
+    wanted = {term for term in terms if not has_han(term) or len(term) == (2 if len(text) == 2 else 1)}
+    return wanted <= catalogue.asking_terms
 
 
 def _mention(text: str, span: Span, names: list[Name], uses: list[tuple[str, str]]) -> Mention:
     """A name written letter for letter beats one that only shares its key: `clang++` is not `clang`."""
     numbers = [word.text for word in span.words if word.text.isdigit()]
-    start, end, fits = span.start, span.end, {}
+    start, end = span.start, span.end
+    fits: dict[Name, tuple[int, int]] = {}
     for name in names:
         for spelling in (name.text, short_name(name.text)):
             own = words_of(spelling)

@@ -22,7 +22,7 @@ def surprise(words: Sequence[str]) -> float:
 
     Words come in set phrases, so all but the rarest count for less.
     """
-    costs = sorted(map(_cost, _join_characters(words)), reverse=True)
+    costs = sorted(map(_cost, join_characters(words)), reverse=True)
     return costs[0] + sum(max(0.0, cost - 1.5) for cost in costs[1:]) * 0.6 if costs else 0.0
 
 
@@ -33,7 +33,7 @@ def _cost(word: str) -> float:
     return -math.log10(frequency) if frequency else _UNLISTED
 
 
-def _join_characters(words: Sequence[str]) -> list[str]:
+def join_characters(words: Sequence[str]) -> list[str]:
     """Chinese characters into the longest listed words."""
     joined, index = [], 0
     while index < len(words):

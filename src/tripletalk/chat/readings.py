@@ -1,30 +1,38 @@
-"""Weighing whom a question may be about against what it would then ask."""
+"""What a question asks, if it is about a given entity or value."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from tripletalk.chat.asking import asking_part
+from tripletalk.chat.asking import asking_part, is_yes_no, pieces_of
 from tripletalk.chat.cards import Option
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.evidence import Heard
 from tripletalk.chat.mentions import Mention
 from tripletalk.chat.selection import Selector
-from tripletalk.core.languages.profile import Profile
+from tripletalk.chat.terms import kind_terms, terms_of
+from tripletalk.core.frames import SLOT
+from tripletalk.core.languages.profile import Profile, readable
 from tripletalk.core.languages.wordings import OVERVIEW
 from tripletalk.core.records import Entity
+from tripletalk.core.values import unit_signs
 
 _MOST_NAMESAKES = 12
 _SAME_KIND = 0.3
-# A second attribute must be surer than a first: most questions ask for one.
-_SECOND_ATTRIBUTE = 0.15
+# Of two attributes that fit about as well, the one that has not been told yet is meant.
+_ALREADY_TOLD = 0.7
+_SUGGESTED = 0.5
+_ALONE = 0.3
+# An overview that was not wanted misleads nobody.
+_OVERVIEW_BONUS = 0.35
 
 
 @dataclass(frozen=True)
 class Reading:
     """The question taken to be about `entity` or, without one, about the value of `mention`.
 
-    `asked` are the options that it then asks for, in the order of the facts, and `score` is the best one's.
+    `asked` are the options that it then asks for, in the order asked, and `score` is the best one's.
     """
 
     question: str
@@ -35,7 +43,7 @@ class Reading:
 
     @property
     def confidence(self) -> float:
-        return 1 / (1 + math.exp(-2.5 * self.score))
+        return 1 / (1 + math.exp(-3 * self.score))
 
     @property
     def is_overview(self) -> bool:
@@ -43,48 +51,104 @@ class Reading:
 
 
 class Interpreter:
-    """One turn's use of the selector. Each wording of the question goes through the encoder once."""
+    """One turn's use of the selector. Messages have the entity's slot in place of its name.
 
-    def __init__(self, catalogue: Catalogue, selector: Selector, profile: Profile) -> None:
-        self.catalogue, self.profile, self._selector = catalogue, profile, selector
+    `values` are the stored values that the message spells out, with the attributes that have them.
+    """
+
+    def __init__(
+        self, catalogue: Catalogue, selector: Selector, profile: Profile, values: dict[str, set[str]] | None = None
+    ) -> None:
+        self.catalogue, self.profile, self._selector, self._values = catalogue, profile, selector, values or {}
         self._heard: dict[str, Heard] = {}
 
-    def hear(self, *messages: str) -> Heard:
-        """Encode masked messages together, and return the first."""
-        new = [message for message in dict.fromkeys(messages) if message not in self._heard]
-        questions = [asking_part(message, self.profile) for message in new]
-        if new:
-            self._heard.update(zip(new, self._selector.listener.hear(questions, self.profile.language), strict=True))
-        return self._heard[messages[0]]
+    def hear(self, *messages: str) -> None:
+        """Encode the messages' pieces in one pass, ahead of their use."""
+        self._hear([piece for message in messages for piece in pieces_of(message, self.profile)[0]])
+
+    def naming(self, message: str) -> Heard:
+        """The piece that is the likeliest to hold a name."""
+        return max(self._hear(pieces_of(message, self.profile)[0]), key=lambda heard: heard.names_something)
 
     def names_something(self, message: str) -> bool:
-        return self.hear(message).names_something > 0
+        return self.naming(message).names_something > 0
 
-    def scores(self, message: str, options: Sequence[Option]) -> dict[Option, float]:
-        return self._selector.scores(self.hear(message), options, self.profile.language)
+    def scores(self, question: str, options: Sequence[Option]) -> dict[Option, float]:
+        return self._selector.scores(self._hear([question])[0], options, self.profile.language)
 
     def resembles(self, word: str, names: Sequence[str]) -> bool:
         vectors = self._selector.listener.encoder.vectors([word, ", ".join(names)])
         return bool(vectors[0] @ vectors[1] > _SAME_KIND)
 
-    def about(self, message: str, entities: Sequence[Entity], mention: Mention | None = None) -> list[Reading]:
-        """One reading for each entity, and one for the mention as a value."""
-        reverse = list(dict.fromkeys(self.catalogue.option(name, True) for _, name in mention.uses)) if mention else []
-        readings = []
-        for entity in entities[:_MOST_NAMESAKES]:
-            scores = self.scores(message, [*self.catalogue.options(entity), *reverse])
-            readings.append(self._reading(message, entity, {o: s for o, s in scores.items() if not o.reverse}, mention))
-        if reverse:
-            scores = scores if entities else self.scores(message, [*reverse, Option(OVERVIEW)])
-            best = sorted(((score, option) for option, score in scores.items() if option.reverse), reverse=True)[:1]
-            readings.append(self._reading(message, None, {option: score for score, option in best}, mention))
-        return readings
-
-    def _reading(
-        self, message: str, entity: Entity | None, scores: dict[Option, float], mention: Mention | None
+    def about(
+        self, message: str, entity: Entity, mention: Mention | None = None, told: Collection[str] = ()
     ) -> Reading:
-        best = max(scores.values(), default=-math.inf)
-        asked = [option for option, score in scores.items() if score > _SECOND_ATTRIBUTE or score == best > 0]
-        if len(asked) > 1 and Option(OVERVIEW) in asked:
-            asked.remove(Option(OVERVIEW))
-        return Reading(asking_part(message, self.profile), entity, tuple(asked), best, mention)
+        """Each clause asks for one attribute, or for several that it names. `told` have been stated before."""
+        options = [*self.catalogue.options(entity), *self._reverse_options(mention)]
+        pieces, wider = pieces_of(message, self.profile)
+        self._hear(pieces)
+        asked: dict[Option, float] = {}
+        for piece in pieces:
+            asked |= self._asked_in(piece, options, told)
+        if not asked and wider not in pieces:
+            asked = self._asked_in(wider, options, told)
+        if len(asked) > 1:
+            asked.pop(Option(OVERVIEW), None)
+        return Reading(
+            asking_part(message, self.profile), entity, tuple(asked), max(asked.values(), default=-1), mention
+        )
+
+    def about_value(self, message: str, mention: Mention, entity: Entity | None = None) -> Reading:
+        """If the value is an `entity` too, its own attributes compete."""
+        question = asking_part(message, self.profile)
+        rivals = self.catalogue.options(entity) if entity else [Option(OVERVIEW)]
+        scores = self.scores(question, [*rivals, *self._reverse_options(mention)])
+        score, option = max(((score, option) for option, score in scores.items() if option.reverse), default=(-1, None))
+        checks_one = is_yes_no(question, self.profile)
+        return Reading(question, None, (option,) if option and score > 0 and not checks_one else (), score, mention)
+
+    def _hear(self, questions: Sequence[str]) -> list[Heard]:
+        if new := [question for question in dict.fromkeys(questions) if question not in self._heard]:
+            self._heard.update(zip(new, self._selector.listener.hear(new, self.profile.language), strict=True))
+        return [self._heard[question] for question in questions]
+
+    def _reverse_options(self, mention: Mention | None) -> list[Option]:
+        return list(dict.fromkeys(self.catalogue.option(name, True) for _, name in mention.uses)) if mention else []
+
+    def _asked_in(self, piece: str, options: Sequence[Option], told: Collection[str]) -> dict[Option, float]:
+        scores = {option: score for option, score in self.scores(piece, options).items() if not option.reverse}
+        if max(scores.values(), default=0) <= 0:
+            scores[Option(OVERVIEW)] = scores.get(Option(OVERVIEW), -1) + _OVERVIEW_BONUS
+            scores |= self._untied(piece, scores)
+        fitting = [option for option, score in scores.items() if score > 0]
+        if not fitting or fitting == [Option(OVERVIEW)]:
+            suggested = self._suggested(piece, [option for option in options if not option.reverse])
+            return {suggested: _SUGGESTED} if suggested else {option: scores[option] for option in fitting}
+        said, names = terms_of(piece), {option: terms_of(readable(option.attribute)) for option in scores}
+        named = [option for option in scores if names[option] and names[option] <= said]
+        best = max(
+            fitting,
+            key=lambda option: scores[option] - _ALREADY_TOLD * (option.attribute in told and option not in named),
+        )
+        also = [o for o in named if best in named and scores[o] > -0.5 and names[o].isdisjoint(names[best])]
+        # In "the album artist" one name qualifies the other. Only a language without spaces runs two together.
+        return {option: max(scores[option], 0.01) for option in (best, *([] if self.profile.space else also))}
+
+    def _untied(self, piece: str, scores: dict[Option, float]) -> dict[Option, float]:
+        """Two attributes that mean nearly the same hold each other down, so each is also tried alone."""
+        contenders = sorted(scores, key=scores.__getitem__)[-2:]
+        alone = {option: self.scores(piece, [option])[option] - _ALONE for option in contenders}
+        return alone if min(alone.values(), default=0) > 0 else {}
+
+    def _suggested(self, piece: str, options: Sequence[Option]) -> Option | None:
+        """ "Is it Thai?" and "Is it from 1999?" ask for the one attribute that has such values."""
+        rest, attributes = SLOT.sub(" ", piece), set()
+        for value, owners in self._values.items():
+            if value in rest:
+                rest, attributes = rest.replace(value, " "), attributes | owners
+        fitting = [option for option in options if option.attribute in attributes]
+        if not fitting and (signs := unit_signs(piece)):
+            rest = re.sub(r"\d", " ", rest)
+            fitting = [option for option in options if unit_signs(option.sample) == signs and len(option.sample) < 16]
+        words = {term for term in terms_of(rest) - kind_terms() if self.profile.space or len(term) == 1}
+        return fitting[0] if len(fitting) == 1 and not words else None

@@ -17,8 +17,8 @@ from tripletalk.models import question_encoder
 from tripletalk.models.adapters import Purpose, adapter_name, fits
 from tripletalk.models.encoder import Encoder
 from tripletalk.models.generator import Generator
-from tripletalk.models.hardware import choose_hardware, take_half_the_cores
-from tripletalk.models.parts import Part, find_part, shipped_part
+from tripletalk.models.hardware import choose_hardware, limit_threads
+from tripletalk.models.parts import Part, find_part, shipped_part, unpack
 from tripletalk.models.speaker import Speaker
 
 Loaded = TypeVar("Loaded")
@@ -45,7 +45,7 @@ class Bases:
     def __init__(self, settings: Settings, trainable: bool = False) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        take_half_the_cores()
+        limit_threads(settings.threads)
         self.settings, self.hardware = settings, choose_hardware(settings.device)
         self.encoder = Encoder(settings.encoder_model, self.hardware, trainable)
         self.listener = Listener(self.encoder, shipped_part(question_encoder.PART).tensors)
@@ -61,6 +61,8 @@ class Version:
 
     def __init__(self, bases: Bases, weights: Weights) -> None:
         self.id, self.parts, self._bases = weights.version, weights.parts, bases
+        for data in weights.parts.values():
+            unpack(data)  # A damaged part must fail the swap, not a later reply.
         self.selector = Selector(bases.listener, find_part(selection.PART, weights.parts))
         self.speaker = PerLanguage(lambda language: self._speaker("knowledge", language))
         self.chatter = PerLanguage(lambda language: self._speaker("small-talk", language))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import torch
 
-from tripletalk.chat.asking import pieces_of, with_stand_in
+from tripletalk.chat.asking import with_stand_in
 from tripletalk.chat.cards import Card, Cards, Option, Vectors
 from tripletalk.chat.evidence import SIGNALS, Heard, evidence_for
 from tripletalk.core.languages.profile import profile_of
@@ -34,16 +34,11 @@ class Listener:
         return self.encoder.vectors(texts, self._adapter).numpy()
 
     def hear(self, questions: Sequence[str], language: Language) -> list[Heard]:
-        """`questions` are asking parts, with the entity's slot in place of its name."""
-        profile = profile_of(language)
-        groups = [pieces_of(with_stand_in(question, profile), profile) for question in questions]
-        encoded = iter(self.encoder.encode([piece for pieces in groups for piece in pieces], self._adapter))
-        heard = []
-        for pieces in groups:
-            texts = [next(encoded) for _ in pieces]
-            vectors = torch.stack([text.vector for text in texts]).numpy()
-            heard.append(Heard(pieces, vectors, name_scores(texts[:1], self._adapter).item()))
-        return heard
+        """`questions` have the entity's slot in place of its name."""
+        texts = [with_stand_in(question, profile_of(language)) for question in questions]
+        encoded = self.encoder.encode(texts, self._adapter)
+        named = name_scores(encoded, self._adapter).tolist()
+        return [Heard(text, one.vector.numpy(), score) for text, one, score in zip(texts, encoded, named, strict=True)]
 
 
 class Selector:
@@ -76,18 +71,19 @@ class Selector:
     def pairs(
         self, heard: Heard, cards: Sequence[Card], language: Language, unknown_rows: Collection[int] = ()
     ) -> Pairs:
-        evidence = evidence_for(heard, cards, self.listener.cards.bank(language), unknown_rows)
+        signals = evidence_for(heard, cards, self.listener.cards.bank(language), unknown_rows)
         attributes = np.stack([np.concatenate([card.vectors[1], card.values]) for card in cards])
         nowhere = torch.zeros(GRAPH_WIDTH)
         graph = torch.stack([self.graph.get(card.option.attribute, nowhere) for card in cards])
-        return Pairs(*map(torch.from_numpy, (evidence.signals, heard.vectors[evidence.pieces], attributes)), graph)
+        questions = torch.from_numpy(heard.vector).expand(len(cards), -1)
+        return Pairs(torch.from_numpy(signals), questions, torch.from_numpy(attributes), graph)
 
     def _shortlist(self, heard: Heard, cards: list[Card], language: Language) -> list[Card]:
         if len(cards) <= _SHORTLIST:
             return cards
         bank = self.listener.cards.bank(language)
-        by_concept = np.maximum.reduceat((heard.vectors @ bank.vectors.T).max(0), bank.starts[:-1]).tolist()
+        by_concept = np.maximum.reduceat(bank.vectors @ heard.vector, bank.starts[:-1]).tolist()
         starts = np.cumsum([0, *(len(card.vectors) for card in cards[:-1])])
-        own = np.maximum.reduceat((heard.vectors @ np.concatenate([card.vectors for card in cards]).T).max(0), starts)
+        own = np.maximum.reduceat(np.concatenate([card.vectors for card in cards]) @ heard.vector, starts)
         borrowed = [card.likeness * max(by_concept[concept] for concept in card.concepts) for card in cards]
         return [cards[index] for index in np.sort(np.argsort(-np.maximum(own, borrowed) - own / 10)[:_SHORTLIST])]

@@ -1,24 +1,26 @@
 """Deciding whom a question is about: something that it names, or something from the conversation."""
 
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from tripletalk.chat.asking import asking_part
+from tripletalk.chat.asking import asking_part, is_yes_no
 from tripletalk.chat.context import Context
 from tripletalk.chat.loose_mentions import partial_mentions, partial_values
-from tripletalk.chat.mentions import STRONG, Mention, is_asking, masked
+from tripletalk.chat.mentions import STRONG, Mention, asked_about, is_asking, masked
 from tripletalk.chat.readings import Interpreter, Reading
+from tripletalk.chat.strangers import names_a_stranger, points_back
 from tripletalk.chat.terms import terms_of
 from tripletalk.core.frames import ENTITY_SLOT
 from tripletalk.core.records import Entity
-from tripletalk.core.text import key_of
 
 _MOST_MENTIONS = 4
-_MOST_TOGETHER = 6
-# Scores this close are a tie between namesakes.
+_MOST_ENTITIES = 9
+# Scores this close are a tie.
 _TIE = 0.5
+# A less surprising word does not take the conversation away from its focus.
+_NOTEWORTHY = 4.4
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Subject:
     rivals: bool = False
     name_entity: bool = False
 
+    @property
+    def first(self) -> Reading:
+        return self.readings[0]
+
 
 class SubjectFinder:
     def __init__(self, interpreter: Interpreter, context: Context) -> None:
@@ -39,188 +45,152 @@ class SubjectFinder:
         self._catalogue, self._profile = interpreter.catalogue, interpreter.profile
 
     def find(self, text: str, mentions: Sequence[Mention]) -> Subject | None:
-        question = asking_part(text, self._profile)
-        points_back = bool(
-            self._context.focus
-            and self._profile.finder("pronouns").search(asking_part(masked(text, mentions), self._profile))
+        mentions, message = asked_about(text, mentions, self._profile), masked(text, [])
+        sure = [mention for mention in mentions if mention.is_strong]
+        refers_back = bool(self._context.focus) and points_back(
+            asking_part(masked(text, sure), self._profile), self._profile
         )
+        if names := [mention for mention in sure if mention.entities]:
+            named = self._together(text, names) or self._named(text, sure)
+            return self._implied(message) if refers_back and self._is_suggested(named) else named
         if self._context.focus:
-            mentions = [
-                m
-                for m in mentions
-                if m.is_strong or not (points_back or is_asking(text[m.start : m.end], self._catalogue))
-            ]
-        asked_about = [mention for mention in mentions if text[mention.start : mention.end] in question]
-        if subject := self._together(
-            text, [mention for mention in asked_about if mention.entities and mention.is_strong]
-        ):
-            return subject
-        named = self._named(text, asked_about)
-        sure = named is not None and any(r.entity and r.mention and r.mention.is_strong for r in named.readings)
-        if (
-            named
-            and named.readings[0].asked
-            and not points_back
-            and (
-                sure
-                or not self._context.focus
-                or self._interpreter.names_something(masked(text, []))
-                or not named.readings[0].entity
-            )
-        ):
-            return named
-        if sure and not (points_back and self._is_suggested(named)):
-            return named
-        if not points_back and not sure:
-            loose = self._named(text, partial_mentions(text, self._catalogue)) or self._named(
-                text, partial_values(text, self._catalogue)
-            )
-            if loose and (loose.readings[0].asked or self._interpreter.names_something(masked(text, []))):
-                return loose
-        return (
-            self._implied(
-                text, [m for m in mentions if m not in asked_about and m.entities and m.is_strong], points_back
-            )
-            or named
-        )
+            mentions = [m for m in mentions if m.is_strong or not is_asking(text[m.start : m.end], self._catalogue)]
+        if not refers_back or self._interpreter.names_something(message):
+            doubtful = self._doubtful(text, mentions)
+            if doubtful and (doubtful.first.entity or not self._context.focus or sure):
+                return doubtful
+            implied = self._implied_unless_stranger(message)
+            return implied if implied and implied.first.asked else doubtful or implied
+        return self._implied_unless_stranger(message)
 
     def among(self, message: str, entities: Sequence[Entity], mention: Mention | None = None) -> Subject:
         """The namesakes that have what is asked for. The message or the conversation may single one out."""
-        readings = self._interpreter.about(message, self._singled_out(message, entities), mention)
-        best = max(readings, key=lambda reading: reading.score + 0.2 * bool(reading.entity))
+        meant = self._singled_out(message, entities)[:_MOST_ENTITIES]
+        readings = [self._about(message, entity, mention) for entity in meant]
+        if mention and mention.uses:
+            readings.append(self._interpreter.about_value(message, mention, meant[0] if meant else None))
+        best = max(readings, key=lambda reading: (bool(reading.asked), reading.score + 0.2 * bool(reading.entity)))
         close = [r for r in readings if r.entity and r.asked and r.score > best.score - _TIE]
         if best.entity and len(close) > 1:
-            return Subject([r for r in readings if r.entity and r.asked] if len(entities) < 9 else close, rivals=True)
+            return Subject(close, rivals=True)
         return Subject([best], name_entity=len(entities) > 1 or bool(mention and not mention.exact))
+
+    def _about(self, message: str, entity: Entity, mention: Mention | None = None) -> Reading:
+        told = {attribute for owner, attribute in self._context.stated if owner == entity}
+        return self._interpreter.about(message, entity, mention, told)
 
     def _singled_out(self, message: str, entities: Sequence[Entity]) -> Sequence[Entity]:
         if len(entities) < 2:
             return entities
         labels = {entity: terms_of(f"{entity.name} {entity.domain}") for entity in entities}
         shared, said = frozenset.intersection(*labels.values()), terms_of(message.replace(ENTITY_SLOT, " "))
-        overlap = {
-            entity: len({term for term in (terms - shared) & said if len(term) > 1}) for entity, terms in labels.items()
-        }
-        if max(overlap.values()):
-            return [entity for entity in entities if overlap[entity] == max(overlap.values())]
-        context = self._context
-        recent = [] if context.together or len(context.focus) > 1 else [e for e in context.focus if e in entities]
-        return recent or entities
+        overlap = {entity: sum(len(term) > 1 for term in (terms - shared) & said) for entity, terms in labels.items()}
+        if most := max(overlap.values()):
+            return [entity for entity in entities if overlap[entity] == most]
+        focus = self._context.focus
+        return focus if len(focus) == 1 and focus[0] in entities else entities
 
     def _together(self, text: str, mentions: list[Mention]) -> Subject | None:
         """ "A and B" are asked the same; "A's price and B's weight" each their own."""
-        if not 1 < len(mentions) <= _MOST_TOGETHER or any(len(mention.entities) > 1 for mention in mentions):
+        if not 1 < len(mentions) <= _MOST_ENTITIES or any(len(mention.entities) > 1 for mention in mentions):
             return None
-        joint = rf"(?:[\W_]|{self._profile.finder('conjunctions').pattern}|\b(?:the|of|for|vs)\b|[与跟及])+"
-        gaps = [text[a.end : b.start] for a, b in itertools.pairwise(mentions)]
-        if all(
-            re.fullmatch(joint, gap) and re.search(r"[,、，&/]|[^\W_]", re.sub(r"\b(the|of|for)\b", "", gap))
-            for gap in gaps
-        ):
+        conjunction = rf"[,，、;；?？&/]|{self._profile.finder('conjunctions').pattern}|[与跟及]|\bvs\b"
+        gaps = [text[a.end : b.start] for a, b in pairwise(mentions)]
+        breaks = [re.search(conjunction, gap) for gap in gaps]
+        if not all(breaks):
+            return None
+        if not any(self._profile.topic_words(re.sub(conjunction, " ", gap)) for gap in gaps):
             messages = [masked(text, [replace(mentions[0], end=mentions[-1].end)])] * len(mentions)
         else:
-            breaks = [re.search(rf"[,，;；?？]|{self._profile.finder('conjunctions').pattern}", gap) for gap in gaps]
-            if not all(breaks):
-                return None
-            cuts = [0, *(m.end + b.end() for m, b in zip(mentions, breaks, strict=False) if b), len(text)]
+            cuts = [0, *(m.end + found.end() for m, found in zip(mentions, breaks, strict=False) if found), len(text)]
             messages = [
-                masked(text[a:b], [replace(m, start=m.start - a, end=m.end - a)])
-                for m, a, b in zip(mentions, cuts, cuts[1:], strict=False)
+                masked(text[start:end], [replace(mention, start=mention.start - start, end=mention.end - start)])
+                for mention, (start, end) in zip(mentions, pairwise(cuts), strict=True)
             ]
         self._interpreter.hear(*messages)
         readings = [
-            self._interpreter.about(message, mention.entities)[0]
-            for message, mention in zip(messages, mentions, strict=True)
+            self._about(message, m.entities[0], replace(m, uses=()))
+            for message, m in zip(messages, mentions, strict=True)
         ]
         answerable = sum(bool(reading.asked) for reading in readings)
-        return (
-            Subject(readings, name_entity=True) if answerable > 1 or (answerable and len(set(messages)) == 1) else None
-        )
+        return Subject(readings, name_entity=True) if answerable > (len(set(messages)) > 1) else None
 
-    def _named(self, text: str, mentions: Sequence[Mention]) -> Subject | None:
+    def _named(self, text: str, mentions: Sequence[Mention]) -> Subject:
+        """The mention that makes the best question. A rarer name, and a name before a value, start ahead."""
         mentions = sorted(mentions, key=lambda mention: -mention.strength)[:_MOST_MENTIONS]
-        if not mentions:
-            return None
-        if mentions[0].is_strong and mentions[0].entities:
-            mentions = [mention for mention in mentions if mention.is_strong]
         messages = [masked(text, [mention]) for mention in mentions]
         self._interpreter.hear(*messages)
-        ranked = []
-        for mention, message in zip(mentions, messages, strict=True):
+
+        def merit(subject: Subject) -> tuple[bool, float]:
+            reading = subject.first
+            assert reading.mention
+            prior = min(reading.mention.strength, STRONG + 4) * 0.25 + 0.4 * bool(reading.entity)
+            return bool(reading.asked), min(reading.score, 1.2) + prior
+
+        return max(
+            (self.among(message, m.entities, m) for m, message in zip(mentions, messages, strict=True)), key=merit
+        )
+
+    def _doubtful(self, text: str, mentions: Sequence[Mention]) -> Subject | None:
+        """A value, a common word or part of a name counts only if it makes a question that can be answered."""
+        hears_name = self._interpreter.names_something(masked(text, []))
+        if self._context.focus and not hears_name:
+            mentions = [mention for mention in mentions if mention.strength >= _NOTEWORTHY]
+        for find in (lambda *_: mentions, partial_mentions, partial_values):
+            if not (candidates := asked_about(text, find(text, self._catalogue), self._profile)):
+                continue
+            subject = self._named(text, candidates)
+            reading = subject.first
+            assert reading.mention
             # Beside an unknown name, a common word is just a word.
             if (
-                not mention.is_strong
-                and mention.entities
-                and self._interpreter.names_something(message)
-                and len(mentions) == 1
+                reading.entity
+                and len(candidates) == 1
+                and self._is_about_stranger(masked(text, [reading.mention]), False)
             ):
                 continue
-            subject = self.among(message, mention.entities, mention)
-            reading = subject.readings[0]
-            prior = (min(mention.strength, STRONG + 4) - STRONG) * 0.25 + 0.4 * bool(reading.entity)
-            ranked.append((bool(reading.asked), min(reading.score, 1.2) + prior, -mention.start, subject))
-        return max(ranked, key=lambda entry: entry[:3])[-1] if ranked else None
+            if reading.asked or (reading.entity and hears_name):
+                return subject
+        return None
 
-    def _is_suggested(self, named: Subject | None) -> bool:
+    def _is_suggested(self, named: Subject) -> bool:
         """In "Is it made by X?", X is a value that the user suggests, not the subject."""
-        reading = named.readings[0] if named else None
-        if not reading or not reading.mention:
-            return False
+        reading = named.first
         attributes = {name for entity in self._context.focus for name in self._catalogue.facts_of(entity)}
-        could_be_value = any(name in attributes for _, name in reading.mention.uses)
-        return could_be_value and (not reading.asked or reading.is_overview or reading.score < 0.5)
+        could_be_value = reading.mention and any(name in attributes for _, name in reading.mention.uses)
+        checks_one = is_yes_no(reading.question, self._profile)
+        return bool(could_be_value and (checks_one or not reading.asked or reading.is_overview))
 
-    def _implied(self, text: str, earlier: list[Mention], points_back: bool) -> Subject | None:
-        """The question names nothing that is stored: it is about the focus, unless it names something else."""
-        context, message = self._context, masked(text, [])
-        if not context.focus or self._names_unknown(message, points_back):
+    def _implied_unless_stranger(self, message: str) -> Subject | None:
+        """An unknown name never falls back on the history, neither in this question nor after it."""
+        if not self._context.focus or self._is_about_stranger(message):
             return None
-        if any(self._turned_away(masked(earlier_text, [])) for earlier_text in context.unconfirmed[-3:]):
-            return None
+        for earlier in (masked(text, []) for text in self._context.unconfirmed[-3:]):
+            if (
+                not points_back(earlier, self._profile)
+                and self._is_about_stranger(earlier)
+                and self._about(earlier, self._context.focus[0]).asked
+            ):
+                return None
+        return self._implied(message)
+
+    def _is_about_stranger(self, message: str, may_point_back: bool = True) -> bool:
+        refers_back = may_point_back and points_back(asking_part(message, self._profile), self._profile)
+        return names_a_stranger(self._interpreter.naming(message), refers_back, self._context.focus, self._catalogue)
+
+    def _implied(self, message: str) -> Subject:
+        """The focus, or an entity that was just given as an answer if the question suits that better."""
+        context = self._context
         if context.together:
-            readings = self._interpreter.about(message, context.focus[:_MOST_TOGETHER])
+            readings = [self._about(message, entity) for entity in context.focus[:_MOST_ENTITIES]]
             able = [reading for reading in readings if reading.asked]
             return Subject(able or readings[:1], rivals=len(able) > 1, name_entity=True)
         subject = self.among(message, context.focus)
-        first = subject.readings[0]
-        told = bool(first.asked) and all((first.entity, option.attribute) in context.stated for option in first.asked)
-        others = [
-            r
-            for r in self._interpreter.about(message, [*context.answers[:6], *filter(None, [context.parent])])
-            if r.asked
-        ]
-        fresh = [r for r in others if r.entity != context.parent]
-        if len({key_of(r.entity.name) for r in fresh if r.entity}) == 1 and (
-            told or fresh[0].score > first.score + _TIE or (first.is_overview and len(context.answers) == 1)
-        ):
-            return Subject(fresh[:1], name_entity=True)
-        if not first.asked and others:
-            return Subject(fresh or others, rivals=len(fresh) > 1, name_entity=True)
-        return subject
-
-    def _names_unknown(self, message: str, points_back: bool) -> bool:
-        heard = self._interpreter.hear(message)
-        known = {
-            key_of(fact.value)
-            for e in self._context.focus[:3]
-            for facts in self._catalogue.facts_of(e).values()
-            for fact in facts
-        }
-        known |= {key_of(word) for entity in self._context.focus for word in entity.name.split()}
-        question = heard.pieces[0]
-        proper = re.findall(r"(?<=[a-z] )[A-Z][\w-]+(?: [A-Z][\w-]+)*|\b[A-Za-z]+-?\d[\w-]*|《.+?》", question)
-        strangers = [name for name in proper if key_of(name) not in known and not is_asking(name, self._catalogue)]
-        if points_back:
-            return heard.names_something > (2 if strangers else 4)
-        return heard.names_something > (-3 if strangers else 0)
-
-    def _turned_away(self, message: str) -> bool:
-        """Whether an earlier question asked the same sort of thing about something unknown."""
-        points_back = bool(self._profile.finder("pronouns").search(message))
-        readings = self._interpreter.about(message, self._context.focus[:1])
-        return (
-            not points_back
-            and self._interpreter.names_something(message)
-            and self._names_unknown(message, False)
-            and bool(readings[0].asked)
-        )
+        own = subject.first
+        told = all((own.entity, option.attribute) in context.stated for option in own.asked)
+        able = [r for entity in context.answers[:_MOST_ENTITIES] if (r := self._about(message, entity)).asked]
+        if len(able) == 1 and (told or own.is_overview or able[0].score > own.score + _TIE):
+            return Subject(able, name_entity=True)
+        if not own.asked and not able and context.parent and (reading := self._about(message, context.parent)).asked:
+            able = [reading]
+        return Subject(able, rivals=len(able) > 1, name_entity=True) if able and not own.asked else subject

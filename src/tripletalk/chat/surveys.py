@@ -1,4 +1,4 @@
-"""Questions that range over several entities: which is cheaper, the heaviest, those under a price, those with a flag."""
+"""Questions that range over several entities: the cheaper, the heaviest, those under a price, those with a flag."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from tripletalk.chat.comparison import compare, extreme_of, survey
 from tripletalk.chat.context import Context
 from tripletalk.chat.listing import Lister
 from tripletalk.chat.measures import Measure, finder, measure_in
-from tripletalk.chat.mentions import Mention, masked
+from tripletalk.chat.mentions import Mention, asked_about, masked
 from tripletalk.chat.readings import Interpreter
-from tripletalk.chat.terms import coverage, terms_of
+from tripletalk.chat.terms import coverage, kind_terms, terms_of
 from tripletalk.core.frames import SLOT
 from tripletalk.core.languages.profile import readable
 from tripletalk.core.languages.wordings import concepts_named, concepts_within, wordings
@@ -32,7 +32,7 @@ class Surveyor:
     def answer(self, text: str, mentions: Sequence[Mention]) -> Answer | Mention | None:
         """An answer, or the entity that "the cheaper one" stands for when something else is asked about it."""
         question = asking_part(text, self._profile)
-        mentions = [m for m in mentions if text[m.start : m.end] in question and not quantity_of(text[m.start : m.end])]
+        mentions = [m for m in asked_about(text, mentions, self._profile) if not quantity_of(text[m.start : m.end])]
         named = [mention for mention in mentions if mention.entities and mention.is_strong]
         measure = measure_in(asking_part(masked(text, named), self._profile), self._profile)
         ranges = bool(finder(self._profile, "ranging").search(question))
@@ -172,6 +172,4 @@ class Surveyor:
         return [flag for flag in flags if coverage(terms_of(readable(flag)), said) > 0.6]
 
     def _kinds(self) -> frozenset[str]:
-        return frozenset().union(
-            *map(terms_of, (*self._profile.choices("kinds"), *self._profile.choices("shop_words")))
-        )
+        return kind_terms().union(*map(terms_of, self._profile.choices("shop_words")))

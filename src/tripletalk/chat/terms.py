@@ -48,7 +48,13 @@ def _concept_counts() -> Counter[str]:
 
 
 @cache
+def kind_terms() -> frozenset[str]:
+    return frozenset().union(
+        *(terms_of(kind) for language in LANGUAGES for kind in profile_of(language).choices("kinds"))
+    )
+
+
+@cache
 def asking_terms() -> frozenset[str]:
     """Those of the common attributes' wordings, and the kinds of thing."""
-    kinds = (kind for language in LANGUAGES for kind in profile_of(language).choices("kinds"))
-    return frozenset(_concept_counts()).union(*map(terms_of, kinds))
+    return kind_terms().union(_concept_counts())

@@ -42,7 +42,7 @@ class Responder:
         language = lookup.language_of(messages)
         answer = lookup.answer(messages, version.selector, language) if lookup.catalogue.attributes else None
         confidence = answer.confidence if answer else 0.0
-        if answer and confidence >= _SURE and not lookup.catalogue.has_faqs:
+        if answer and confidence >= _SURE and not self.faqs.ranker():
             return self._worded(answer, lookup.catalogue, version, language)
         encoded = self._bases.encoder.encode([text])[0]
         match = self.faqs.match(text, encoded, language, part=version.parts.get(faq.PART))

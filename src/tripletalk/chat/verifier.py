@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from tripletalk.chat.asking import is_yes_no, pieces_of
 from tripletalk.core.frames import ENTITY_SLOT, SLOT, VALUE_SLOTS, Topic
 from tripletalk.core.languages.patterns import patterns_for
 from tripletalk.core.languages.profile import Profile, profile_of
@@ -84,6 +85,9 @@ def _fault_of_clauses(frame: str, topics: Sequence[Topic], licences: list[_Licen
             return f"{VALUE_SLOTS[index]} is not beside {topic.label!r}"
         if _negations(statement, profile) != _negations(topic.label, profile) + (topic.kind == "no"):
             return f"yes and no are the wrong way round for {topic.label!r}"
+        having = profile.finder("having")
+        if topic.is_flag and having.match(topic.label) and not having.search(statement):
+            return f"it turns {topic.label!r} into something that it is"
         if topic.kind != "yes" and profile.space and profile.finder("yes").search(statement):
             return "it agrees with something"
         unstated.discard(index)
@@ -143,7 +147,9 @@ def _may_open_with(kind: str, topics: Sequence[Topic], question: str, profile: P
     if kind == "regrets":
         return topics[0].kind == "no"
     if kind == "courtesies":
-        return not any(topic.is_flag for topic in topics) and bool(profile.finder("question_words").search(question))
+        checks = any(is_yes_no(piece, profile) for piece in pieces_of(question, profile)[0])
+        asks_openly = bool(profile.finder("question_words").search(question)) and not checks
+        return asks_openly and not any(topic.is_flag for topic in topics)
     # A bare yes or no is safe only if the question uses the flag's own words: not for "Is smoking banned?".
     asked = frozenset(_stems(question, profile))
     negated = profile.finder("negations").search(re.sub(r"(.)[不没]\1|是否|能否| or not", "", question))

@@ -47,3 +47,8 @@ def kind_of(values: Sequence[str]) -> Kind:
 def looks_of(value: str) -> list[bool]:
     """Coarse signs of what a value is: a flag, a sum of money, a year, a time and so on."""
     return [truth_of(value) is not None, is_prose(value), *(bool(sign.search(value[:80])) for sign in _SIGNS)]
+
+
+def unit_signs(text: str) -> tuple[int, ...]:
+    """Which of money, a year, a time and a phone number the text shows."""
+    return tuple(index for index, sign in enumerate(_SIGNS[2:-1]) if sign.search(text))

@@ -46,7 +46,7 @@ class Generator:
 
     def new_adapter(self, seed: int = 0) -> lora.Adapter:
         initials = [self.vocabulary.encode(slot.strip("<>").lower())[0] for slot in SLOTS]
-        vectors = self._embeddings.weight[initials].float().cpu()
+        vectors = self._embeddings(torch.tensor(initials, device=self.hardware.device)).float().cpu()
         return {**lora.new_adapter(self._layers, seed), "slots.in": vectors, "slots.out": torch.zeros_like(vectors)}
 
     def logits(

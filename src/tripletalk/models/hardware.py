@@ -26,7 +26,9 @@ def choose_hardware(device: str = "auto") -> Hardware:
     return Hardware(place, torch.bfloat16 if native else torch.float32)
 
 
-def take_half_the_cores() -> None:
-    """Serving and training each take half. Threads that wait for a busy core slow torch down tenfold."""
-    if "OMP_NUM_THREADS" not in os.environ:
-        torch.set_num_threads(max(1, min(8, (os.cpu_count() or 2) // 2)))
+def limit_threads(threads: int | None = None) -> None:
+    """By default serving and training each take half the cores.
+
+    Threads that wait for a busy core slow torch down tenfold.
+    """
+    torch.set_num_threads(threads or max(1, min(8, (os.cpu_count() or 2) // 2)))

@@ -8,7 +8,13 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from tripletalk.core.errors import TripletalkError
+
 SHIPPED = Path(__file__).with_name("shipped")
+
+
+class DamagedPart(TripletalkError):
+    code = "damaged_weights"
 
 
 class Part(NamedTuple):
@@ -24,8 +30,10 @@ def pack(part: Part) -> bytes:
 
 
 def unpack(data: bytes) -> Part:
-    """Raises `SafetensorError` on damaged bytes."""
-    tensors = safetensors.torch.load(data)
+    try:
+        tensors = safetensors.torch.load(data)
+    except safetensors.SafetensorError as error:
+        raise DamagedPart(f"The weights could not be read: {error}") from error
     # The library reads metadata from files only. The header is JSON, after its length in eight bytes.
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
     return Part({name: tensor.float() for name, tensor in tensors.items()}, json.loads(header["__metadata__"]["about"]))

@@ -44,11 +44,9 @@ class SelectorHead(nn.Module):
     def forward(self, pairs: Pairs) -> Tensor:
         graph = torch.where(pairs.graph.any(1, keepdim=True), pairs.graph, self.guess_graph(pairs.attributes))
         shared = self.question(pairs.questions * 4) * (self.attribute(pairs.attributes) + self.graph_adapter(graph))
-        if self.training:
-            # What was learned about particular attributes is often withheld, since a new domain has none of it.
-            shared = functional.dropout(shared, 0.2) * (torch.rand(len(shared), 1) < 0.5)
-        else:
-            shared = shared / 2
+        # In training, what was learned about particular attributes is withheld half the time: a new domain has none.
+        kept = torch.rand(len(shared), 1) < 0.5 if self.training else 0.5
+        shared = functional.dropout(shared, 0.2, self.training) * kept
         return self.mlp(torch.cat([pairs.signals * 3, shared], dim=1))[:, 0]
 
 

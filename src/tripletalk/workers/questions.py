@@ -22,7 +22,7 @@ from tripletalk.workers.strategies.template import TemplateDialogues
 
 
 class Drill(NamedTuple):
-    """A masked question, an entity's options and the ones asked for. The bank's `unknown` phrases are hidden from it."""
+    """A masked question, an entity's options and those asked for. The bank's `unknown` phrases are hidden."""
 
     language: Language
     question: str
@@ -34,7 +34,12 @@ class Drill(NamedTuple):
 def asks_for(option: Option, language: Language) -> tuple[str, ...]:
     label = label_of(option.attribute, language)
     if option.reverse:
-        return tuple(substitute(ask, a=label) for ask in profile_of(language).choices("reverse_questions"))
+        finds = [find for concept in concepts_within(option.attribute) for find in wordings(language)[concept].find]
+        return (
+            *finds,
+            *finds,
+            *(substitute(ask, a=label) for ask in profile_of(language).choices("reverse_questions")),
+        )
     return patterns_for(Topic(label, kind_of([option.sample])), language).ask + option.taught
 
 
@@ -57,7 +62,13 @@ class Drills:
         self._phrasing = TemplateDialogues(language, seed)
 
     def phrase(self, asks: Sequence[str], name: str | None = None) -> str:
-        return asking_part(self._phrasing.phrase(asks, name), profile_of(self.language))
+        """People pad their questions with words that change nothing."""
+        profile = profile_of(self.language)
+        if self.random.random() < 0.3:
+            asks = [
+                substitute(self.random.choice(profile.choices("paddings")), q=ask.removeprefix("的")) for ask in asks
+            ]
+        return asking_part(self._phrasing.phrase(asks, name), profile)
 
     def ask(self, option: Option) -> str:
         """As often a wording of the attribute's meaning as one that spells out its name."""
@@ -67,22 +78,21 @@ class Drills:
         spelled = [ask for ask in asks if ask not in meant]
         return self.random.choice(worded if worded and self.random.random() < 0.55 else spelled)
 
-    def drill(self, asked: Sequence[Option], options: Sequence[Option]) -> Drill:
+    def drill(self, asked: Option, options: Sequence[Option]) -> Drill:
         """An option that is not asked for but has the same wording would be no fair negative, and is left out."""
-        asks = [self.ask(option) for option in asked]
-        meanings = {(concept, option.reverse) for option in asked for concept in concepts_within(option.attribute)}
+        ask, meanings = self.ask(asked), set(concepts_within(asked.attribute))
 
         def is_fair(option: Option) -> bool:
             concepts = concepts_within(option.attribute)
-            shares_wording = any(ask in wordings(self.language)[concept].ask for concept in concepts for ask in asks)
-            return not any((concept, option.reverse) in meanings for concept in concepts) and (
-                option.reverse or not shares_wording
-            )
+            if option.reverse != asked.reverse:
+                return True
+            entries = [wordings(self.language)[concept] for concept in concepts]
+            return meanings.isdisjoint(concepts) and not any(ask in (*entry.ask, *entry.find) for entry in entries)
 
-        fair = tuple(option for option in dict.fromkeys(options) if option in asked or is_fair(option))
-        question = self.phrase(asks, ENTITY_SLOT if self.random.random() < 0.5 and not asked[0].reverse else None)
-        unknown = frozenset(asks if self.random.random() < 0.7 else ())
-        return Drill(self.language, question, fair, frozenset(asked) & set(fair), unknown)
+        fair = tuple(option for option in dict.fromkeys(options) if option == asked or is_fair(option))
+        question = self.phrase([ask], ENTITY_SLOT if self.random.random() < 0.5 and not asked.reverse else None)
+        unknown = frozenset([ask] if self.random.random() < 0.7 else ())
+        return Drill(self.language, question, fair, frozenset([asked]), unknown)
 
 
 def pairs_of(selector: Selector, drills: Sequence[Drill]) -> tuple[Pairs, Tensor]:

@@ -62,10 +62,10 @@ def _drills(material: Material, seed: int) -> list[Drill]:
         writer = writers[index % len(writers)]
         chance, fact = writer.random, writer.random.choice(material.facts)
         own = catalogue.options(fact.subject)
-        asked = list(dict.fromkeys([catalogue.option(fact.attribute), *chance.sample(own, chance.random() < 0.2)]))
-        options = [*asked, *chance.sample(own, min(len(own), _MOST_OPTIONS)), Option(OVERVIEW)]
+        asked = catalogue.option(fact.attribute)
+        options = [asked, *chance.sample(own, min(len(own), _MOST_OPTIONS)), Option(OVERVIEW)]
         if chance.random() < 0.25:
-            asked = [chance.choice(strangers[writer.language])]
+            asked = chance.choice(strangers[writer.language])
         drills.append(writer.drill(asked, options))
     return [drill for drill in drills if drill.options]
 

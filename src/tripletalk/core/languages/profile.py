@@ -22,9 +22,7 @@ def alternatives(text: str) -> tuple[str, ...]:
 def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     """Finds any of the phrases as whole words, the longest first. Chinese has no word boundaries."""
     patterns = [
-        re.escape(phrase) + ("" if has_han(phrase) else "(?![a-z])")
-        if has_han(phrase) or phrase == "n't"
-        else f"(?<![a-z]){re.escape(phrase)}(?![a-z])"
+        f"(?<![a-z]){re.escape(phrase)}(?![a-z])" if re.fullmatch("[a-z ]+", phrase) else re.escape(phrase)
         for phrase in sorted(phrases, key=len, reverse=True)
     ]
     return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)

@@ -15,6 +15,7 @@ class Wording(NamedTuple):
     names: tuple[str, ...]
     ask: tuple[str, ...]
     say: tuple[str, ...]
+    find: tuple[str, ...]
 
 
 @cache

@@ -12,7 +12,7 @@ from tripletalk.models import question_encoder
 from tripletalk.models.adapters import Purpose, adapter_name
 from tripletalk.models.encoder import Encoder
 from tripletalk.models.generator import Generator
-from tripletalk.models.hardware import choose_hardware, take_half_the_cores
+from tripletalk.models.hardware import choose_hardware, limit_threads
 from tripletalk.models.parts import Part, pack, shipped_part, shipped_path
 from tripletalk.workers.shipping.generators import train_adapter
 from tripletalk.workers.shipping.understanding import train_question_adapter, train_selector
@@ -56,7 +56,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
-    take_half_the_cores()
+    limit_threads(Settings().threads)
     for name in arguments.parts or parts:
         shipped_path(name).write_bytes(pack(_train(name, arguments.data, Settings())))
 

@@ -16,12 +16,12 @@ from tripletalk.core.frames import ENTITY_SLOT, plain
 from tripletalk.core.languages.profile import profile_of
 from tripletalk.core.languages.wordings import is_description
 from tripletalk.core.names import short_name
-from tripletalk.core.records import Language
+from tripletalk.core.records import Language, Message
 from tripletalk.workers.shipping.corpora import OLD_DOMAINS, read_dialogues, read_rows
 
 
 class HumanQuestion(NamedTuple):
-    """`unmasked` is the asking part with its name, and empty if it has none. `others` are the entity's other options."""
+    """`unmasked` is the asking part with its name, if it has one. `others` are the entity's other options."""
 
     language: Language
     masked: str
@@ -31,7 +31,7 @@ class HumanQuestion(NamedTuple):
 
 
 def dialogue_questions(data: Path, language: Language) -> Iterator[HumanQuestion]:
-    """Requests about an entity that is already under discussion, and in English those that no fact answers."""
+    """Requests about an entity that is already under discussion, and those that no single fact answers."""
     profile, dialogues = profile_of(language), read_dialogues(data / OLD_DOMAINS[language] / "train.jsonl.gz")
     options: dict[str, Option] = {}
     owned: dict[str, dict[Option, None]] = {}
@@ -59,7 +59,14 @@ def dialogue_questions(data: Path, language: Language) -> Iterator[HumanQuestion
                 yield HumanQuestion(language, masked, unmasked, asked, tuple(owned[next(iter(subjects))]))
             elif profile.space and entity and not subjects and question.role == "user":
                 yield HumanQuestion(language, masked, unmasked, (), tuple(owned.get(entity, ())))
+            elif not profile.space and is_request(masked, profile) and not unmasked and not _has_name(masked, dialogue):
+                yield HumanQuestion(language, masked, "", (), ())
             entity = next(iter(subjects), entity)
+
+
+def _has_name(text: str, dialogue: list[Message]) -> bool:
+    names = {short_name(name) for message in dialogue for fact in message.facts for name in (fact.entity, fact.value)}
+    return bool(re.search(r"[《【·A-Za-z]", text)) or any(name in text for name in names)
 
 
 def simple_questions(data: Path) -> Iterator[HumanQuestion]:

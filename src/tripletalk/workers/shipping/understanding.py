@@ -28,11 +28,11 @@ from tripletalk.workers.shipping.corpora import OLD_DOMAINS, read_dialogues
 from tripletalk.workers.shipping.generators import random_topics, random_words
 from tripletalk.workers.shipping.human_questions import HumanQuestion, dialogue_questions, simple_questions
 
-_SYNTHETIC_LESSONS = 11_000
-_SYNTHETIC_DRILLS = 9_000
+_SYNTHETIC_LESSONS = 10_000
+_SYNTHETIC_DRILLS = 8_000
 # Per set of attributes asked for, so that the commonest do not drown the others.
 _HUMAN_QUESTIONS = 260
-_UNANSWERED_QUESTIONS = 2_000
+_UNANSWERED_QUESTIONS = 1_200
 
 
 def train_question_adapter(encoder: Encoder, data: Path, on_step: Callable[[float, float], None]) -> Part:
@@ -44,14 +44,16 @@ def train_question_adapter(encoder: Encoder, data: Path, on_step: Callable[[floa
         if len(question.asked) == 1 or not question.asked:
             wording = _wording(question.asked[0], question.language, chance) if question.asked else ""
             # Without facts to go by, a message may well name something. Only plain ones are taught not to.
-            if question.asked or text[1:].islower():
-                lessons.append(Lesson(text, wording, _groups(question.asked), named))
+            if question.asked or question.language == "zh" or text[1:].islower():
+                # There are few Chinese questions, so each counts twice.
+                repeats = 2 if question.asked and question.language == "zh" else 1
+                lessons += [Lesson(text, wording, _groups(question.asked), named)] * repeats
     return Part(learn_questions(encoder, lessons, on_step), {"base": encoder.name})
 
 
 def train_selector(listener: Listener, data: Path, on_step: Callable[[float, float], None]) -> Part:
     selector = Selector(listener, None)
-    fit(selector.head, *pairs_of(selector, selector_drills(data)), epochs=8, rate=4e-3, on_step=on_step)
+    fit(selector.head, *pairs_of(selector, selector_drills(data)), epochs=6, rate=4e-3, on_step=on_step)
     return selector.part()
 
 
@@ -59,6 +61,8 @@ def selector_drills(data: Path) -> list[Drill]:
     chance, drills = random.Random(1), []
     strangers = {language: common_options(language) for language in LANGUAGES}
     for question in _human_questions(data, for_head=True):
+        if len(question.asked) > 1 or not (question.asked or question.language == "en"):
+            continue
         taken = _groups(question.asked)
         others = (
             *question.others,
@@ -79,11 +83,13 @@ def _is_for_head(text: str) -> bool:
 
 def _human_questions(data: Path, for_head: bool) -> Iterator[HumanQuestion]:
     questions = [*simple_questions(data), *(q for language in LANGUAGES for q in dialogue_questions(data, language))]
-    seen: Counter[tuple[Option, ...]] = Counter()
+    seen: Counter[tuple[Language, tuple[Option, ...]]] = Counter()
     for question in {q.masked.lower(): q for q in random.Random(0).sample(questions, len(questions))}.values():
         if _is_for_head(question.masked) == for_head:
-            seen[question.asked] += 1
-            if seen[question.asked] <= (_HUMAN_QUESTIONS if question.asked else _UNANSWERED_QUESTIONS):
+            seen[question.language, question.asked] += 1
+            if seen[question.language, question.asked] <= (
+                _HUMAN_QUESTIONS if question.asked else _UNANSWERED_QUESTIONS
+            ):
                 yield question
 
 
@@ -120,7 +126,7 @@ def _uncommon_options(language: Language) -> list[Option]:
 
 def _synthetic_lessons(language: Language, data: Path) -> Iterator[Lesson]:
     drills, profile = Drills(language, 0, lambda ask: not _is_for_head(ask)), profile_of(language)
-    chance, words = drills.random, random_words(language)
+    chance, words = drills.random, [word for word in random_words(language)[2500:] if len(word) > 1]
     pools = [common_options(language)] * 7 + [_uncommon_options(language)] * 2
     dialogues = read_dialogues(data / OLD_DOMAINS[language] / "train.jsonl.gz")
     names = sorted(
@@ -128,8 +134,8 @@ def _synthetic_lessons(language: Language, data: Path) -> Iterator[Lesson]:
     )
     articles = profile.choices("articles")
     for _ in range(_SYNTHETIC_LESSONS):
-        option = Option(OVERVIEW) if chance.random() < 0.02 else chance.choice(chance.choice(pools))
-        option = option._replace(reverse=chance.random() < 0.04 and option.attribute != OVERVIEW)
+        option = Option(OVERVIEW) if chance.random() < 0.03 else chance.choice(chance.choice(pools))
+        option = option._replace(reverse=chance.random() < 0.05 and option.attribute != OVERVIEW)
         made_up = profile.space.join(chance.sample(words, chance.choice((1, 1, 2, 2, 3))))
         code = (
             f"{''.join(chance.sample('ABCDEFGHKMPRSTVXZ', 2))}{chance.choice(('', '-', ' '))}{chance.randint(1, 9999)}"
@@ -169,20 +175,18 @@ def _synthetic_drills(language: Language) -> Iterator[Drill]:
             for _ in range(chance.choice((1, 2, 4, 6, 9, 14)))
         ]
         options = list({option.attribute: option for option in options}.values())
-        asked = chance.sample(options, min(len(options), chance.choice((1, 1, 1, 1, 1, 2, 2, 3))))
-        draw = chance.random()
-        if draw < 0.05:
-            asked = [Option(OVERVIEW)]
+        asked, draw = chance.choice(options), chance.random()
+        if draw < 0.06:
+            asked = Option(OVERVIEW)
         elif draw < 0.3:
-            options.remove(asked[0])
-        elif draw < 0.4:
-            mirror = asked[0]._replace(reverse=True)
-            options.append(mirror)
-            asked = [mirror] if draw < 0.36 else asked
+            options.remove(asked)
+        elif draw < 0.42:
+            options.append(asked._replace(reverse=True))
+            asked = options[-1] if draw < 0.38 else asked
         drill = drills.drill(asked, [*options, Option(OVERVIEW)])
         if chance.random() < 0.15:
             # As if nobody had foreseen the attribute at all: only its own name speaks for it.
-            meant = [wordings(language)[concept] for option in asked for concept in concepts_within(option.attribute)]
+            meant = [wordings(language)[concept] for concept in concepts_within(asked.attribute)]
             drill = drill._replace(unknown=frozenset(p for wording in meant for p in (*wording.names, *wording.ask)))
         yield drill
     for message, _ in chance.sample(list(training_pairs(language)), 400):

@@ -1,0 +1,51 @@
+import pytest
+
+from tripletalk.chat.verifier import fault_of
+from tripletalk.core.frames import Topic, topics_of
+from tripletalk.core.records import Fact
+from tripletalk.core.updates import Example
+from tripletalk.workers.strategies.continuation import continued
+from tripletalk.workers.strategies.replay import replay
+from tripletalk.workers.strategies.supported import supported_example
+from tripletalk.workers.strategies.template import TemplateDialogues
+
+TOPICS = {
+    "en": [Topic("thread count", "value"), Topic("has zip", "no"), Topic("lining", "list")],
+    "zh": [Topic("织法", "value"), Topic("有拉链", "no"), Topic("里料", "list")],
+}
+
+
+@pytest.mark.parametrize("language", TOPICS)
+def test_template_dialogues_are_varied_faithful_and_repeatable(language):
+    examples = TemplateDialogues(language, seed=1).examples(TOPICS[language], 150)
+    assert examples == TemplateDialogues(language, seed=1).examples(TOPICS[language], 150)
+    assert len({example.reply for example in examples}) > 60
+    assert {len(topics_of(example.facts)) for example in examples} == {1, 2, 3}
+    assert {"<E>" in example.question for example in examples} == {True, False}
+    assert not any(fault_of(e.reply, topics_of(e.facts), language, e.question) for e in examples)
+
+
+def test_a_human_reply_keeps_only_what_its_facts_support():
+    facts = [Fact("Moss Inn", "phone", "555-0100"), Fact("Moss Inn", "city", "Hull")]
+    reply = "Your room is booked! The phone is 555-0100, and it is a lovely spot in Hull. Need a taxi?"
+    example = supported_example("How do I call Moss Inn?", reply, facts, "replay")
+    assert example == Example("en", "replay", "phone <1>", "How do I call <E>?", "The phone is <1>.")
+
+
+def test_a_human_reply_with_yes_and_no_swapped_is_dropped():
+    assert supported_example("wifi?", "It has wifi.", [Fact("Moss Inn", "has wifi", "False")], "replay") is None
+
+
+def test_replay_draws_on_earlier_updates_and_the_starter_pool():
+    earlier = TemplateDialogues("en").examples(TOPICS["en"][:1], 100)
+    examples = replay("en", earlier, 40, seed=0)
+    assert (len(examples), sum("thread count" in example.facts for example in examples)) == (40, 20)
+
+
+def test_only_harmless_continuations_are_kept():
+    class Chatter:
+        def say_all(self, prompts):
+            return ["Glad to help. Anything else?", "It is a bargain!", "Shall I order it?"]
+
+    examples = [Example("en", "template", "price <1>", "price?", "It costs <1>.")] * 3
+    assert [example.reply for example in continued(examples, Chatter())] == ["It costs <1>. Anything else?"]
