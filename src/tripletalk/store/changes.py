@@ -4,7 +4,6 @@ An undo is itself a change. It leaves alone any pair or entry that a later chang
 """
 
 from collections import defaultdict
-from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Table, delete, func, or_, select
 
@@ -70,7 +69,7 @@ class Changes:
         )
         for batch in batches(map(Entity._make, self._database.rows(involved)), ENTITIES_PER_READ):
             stored = stored_pairs(self._database, batch)
-            history: dict[Entity, dict[str, list[Row[Any]]]] = defaultdict(lambda: defaultdict(list))
+            history: dict[Entity, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
             statement = _HISTORY.where(removed_facts.c.entity.in_(each("entities")), _involves(removed_facts, id))
             for row in self._database.rows(statement, entities=listed({entity.name for entity in batch})):
                 history[Entity(row.domain, row.entity)][row.attribute].append(row)
@@ -82,7 +81,7 @@ class Changes:
     def _undo_entries(self, draft: Draft, id: int) -> None:
         involved = select(entries.c.id).where(_involves(entries, id)).correlate(None)
         statement = select(*ENTRY_COLUMNS, entries.c.removed_by).where(entries.c.id.in_(involved))
-        lives: dict[int, list[Row[Any]]] = defaultdict(list)
+        lives: dict[int, list[Row]] = defaultdict(list)
         for row in self._database.rows(statement):
             lives[row.id].append(row)
         others = select(entries.c.kind, entries.c.digest).where(current(entries), ~entries.c.shadow)
@@ -92,7 +91,7 @@ class Changes:
             draft.stage_if_full()
 
 
-def _undo_entry(draft: Draft, id: int, rows: list[Row[Any]], taken: set[tuple[str, str]]) -> None:
+def _undo_entry(draft: Draft, id: int, rows: list[Row], taken: set[tuple[str, str]]) -> None:
     """`rows` are all that one entry has ever been. `taken` holds the kinds and digests of the other entries."""
     now = [row for row in rows if row.removed_by is None]
     ours = [EntryRow._make(row[:-1]) for row in now if id in (row.origin, row.added_by)]
@@ -109,7 +108,7 @@ def _undo_entry(draft: Draft, id: int, rows: list[Row[Any]], taken: set[tuple[st
     draft.count(len(restored), sum(not row.shadow for row in ours))
 
 
-def _undo_pair(draft: Draft, id: int, now: list[FactRow], history: list[Row[Any]]) -> None:
+def _undo_pair(draft: Draft, id: int, now: list[FactRow], history: list[Row]) -> None:
     """Take back what the change added. Bring back what it removed, unless the pair has changed since."""
     present = {row.id for row in now}
     ours = [row for row in now if id in (row.origin, row.added_by)]
@@ -132,7 +131,7 @@ def _involves(table: Table, id: int) -> ColumnElement[bool]:
     return or_(_written_by(table, id), table.c.removed_by == id)
 
 
-def _change(row: Row[Any]) -> Change:
+def _change(row: Row) -> Change:
     return Change(
         row.id,
         row.action,

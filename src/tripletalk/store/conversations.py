@@ -92,6 +92,6 @@ def _facts(stored: list[list[Any]]) -> tuple[Fact, ...]:
     return tuple(Fact(*fields) for fields in stored)
 
 
-def _turn(row: Row[Any]) -> Turn:
+def _turn(row: Row) -> Turn:
     facts, created_at = _facts(row.facts), moment(row.created_at)
     return Turn(row.message, row.reply, row.route, row.writer, row.model_version, facts, created_at)

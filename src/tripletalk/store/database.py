@@ -61,7 +61,7 @@ class Database(ABC):
             logger.warning("The database failed: %s", getattr(error, "orig", error))
             raise Unavailable(_explain(error)) from error
 
-    def rows(self, statement: Executable, **parameters: Any) -> Sequence[Row[Any]]:
+    def rows(self, statement: Executable, **parameters: Any) -> Sequence[Row]:
         with self.connect() as connection:
             return connection.execute(statement, parameters).all()
 

@@ -25,12 +25,12 @@ SEARCH_TIMEOUT = 0.5
 _RANGE = 2000  # Ids are compared and repaired in ranges of this size.
 _MARKER = "marker"
 _STATE = select(state.c.published, ("tripletalk-" + state.c.identity).label("alias"))
-_MAPPINGS = {
+_MAPPINGS: dict[str, Any] = {
     "dynamic": "strict",
     "properties": {
         "id": {"type": "long"},
         "change": {"type": "long"},
-        **{kind: {"type": "text", "analyzer": "whitespace"} for kind in KINDS},
+        **{str(kind): {"type": "text", "analyzer": "whitespace"} for kind in KINDS},
     },
 }
 
@@ -82,10 +82,10 @@ class ElasticSearch(SqlSearch):
                 self._resting_until = time.monotonic() + REST_SECONDS
         return super()._best_documents(kind, terms, limit) if hits is None else hits
 
-    def _state(self) -> Row[Any]:
+    def _state(self) -> Row:
         return self._database.rows(_STATE)[0]
 
-    def _query(self, client: Elasticsearch, now: Row[Any], clauses: list[Any], limit: int) -> list[int] | None:
+    def _query(self, client: Elasticsearch, now: Row, clauses: list[Any], limit: int) -> list[int] | None:
         """None unless the index is up to date. The marker outranks every hit, so one request tells both."""
         marker = {"constant_score": {"filter": {"term": {"change": now.published}}, "boost": 1e9}}
         try:

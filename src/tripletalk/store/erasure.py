@@ -91,10 +91,10 @@ class Erasure:
             yield place, column, {row._mapping[column] for row in self._holding(needle, column.table, *fields)}
         yield "undo_history", entries.c.row, {row.row for row in self._entries_holding(needle, removed=True)}
 
-    def _entries_holding(self, needle: str, removed: bool) -> list[Row[Any]]:
+    def _entries_holding(self, needle: str, removed: bool) -> list[Row]:
         return [row for row in self._holding(needle, entries, "body") if bool(row.removed_by) == removed]
 
-    def _holding(self, needle: str, table: Table, *fields: str) -> list[Row[Any]]:
+    def _holding(self, needle: str, table: Table, *fields: str) -> list[Row]:
         with self._database.snapshot() as connection:
             rows = scan(connection, select(table), next(iter(table.primary_key)))
             return [row for row in rows if any(_holds(getattr(row, field), needle) for field in fields)]

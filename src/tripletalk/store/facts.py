@@ -103,7 +103,7 @@ class Facts:
         draft.facts.append(FactRow(id, *fact.subject, attribute, value, key, start, end, None, False, *[draft.id] * 2))
         return id
 
-    def _one(self, statement: Any, id: int) -> Row[Any]:
+    def _one(self, statement: Any, id: int) -> Row:
         for row in self._database.rows(statement.where(has_id(facts.c.id, id), live(facts))):
             return row
         raise NotFound(f"There is no fact {id}.")
@@ -116,7 +116,7 @@ def fact_of(row: Sequence[Any]) -> Fact:
     )
 
 
-def _stored_fact(row: Row[Any]) -> StoredFact:
+def _stored_fact(row: Row) -> StoredFact:
     fact = fact_of(row)
     return StoredFact(
         fact.id, fact.entity, fact.attribute, fact.value, fact.domain, fact.valid_from, fact.valid_until, row.name

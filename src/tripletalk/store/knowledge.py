@@ -128,7 +128,7 @@ class SqlKnowledge:
         return _names(self._database.rows(_NAMES_WITH_KEYS, keys=listed(keys), today=today())) if keys else []
 
     def names_starting(self, prefixes: Collection[str], limit: int) -> list[Name]:
-        found: list[Row[Any]] = []
+        found: list[Row] = []
         with self._database.connect() as connection:
             for prefix in prefixes:
                 bounds = {"start": prefix, "end": prefix + _LAST_CHARACTER, "limit": limit, "today": today()}
@@ -176,5 +176,5 @@ class SqlKnowledge:
         return [Attribute(name, values, *taught.get(name, ((), ()))) for name, values in samples.items()]
 
 
-def _names(rows: Sequence[Row[Any]]) -> list[Name]:
+def _names(rows: Sequence[Row]) -> list[Name]:
     return list(dict.fromkeys(Name(key, text, Entity(domain, entity)) for key, text, domain, entity in rows))

@@ -103,7 +103,7 @@ class Leases:
             return connection.execute(update(updates).where(_held_by(lease)).values(values)).rowcount == 1
 
 
-def _next_due(connection: Connection) -> Row[Any] | None:
+def _next_due(connection: Connection) -> Row | None:
     unfinished = connection.execute(select(updates).where(UNFINISHED).order_by(updates.c.id)).all()
     candidates = [row for row in unfinished if row.status == "running"] or unfinished
     return next((row for row in candidates if row.due_at <= time.time()), None)

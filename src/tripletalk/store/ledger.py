@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
@@ -31,7 +30,7 @@ _TIDY_ROWS = 5000
 class Draft:
     """A change being written. Nothing here can be seen until it is published."""
 
-    def __init__(self, write: Transactions, now: Row[Any], source_id: int | None, options: WriteOptions) -> None:
+    def __init__(self, write: Transactions, now: Row, source_id: int | None, options: WriteOptions) -> None:
         self.id: int = now.published + 1
         self.source_id = source_id
         self.options = options

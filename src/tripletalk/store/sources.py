@@ -41,5 +41,5 @@ def remember_source(connection: Connection, source_id: int | None, options: Writ
         connection.execute(insert(sources).values({"id": source_id, "name": options.source, "options": {}, **values}))
 
 
-def _source(row: Row[Any]) -> Source:
+def _source(row: Row) -> Source:
     return Source(row.name, row.options, row.fingerprint)

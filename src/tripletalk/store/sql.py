@@ -41,7 +41,7 @@ def _items_in_postgres(element: _JsonItems, compiler: Any, **options: Any) -> st
     return f"json_array_elements_text(CAST({compiler.process(element.clauses, **options)} AS json))"
 
 
-def each(parameter: str) -> Select[Any]:
+def each(parameter: str) -> Select:
     """The texts in a parameter made by `listed`: one statement for any number of them."""
     return select(_JsonItems(bindparam(parameter, type_=Text)).table_valued("value").c.value)
 
@@ -78,7 +78,7 @@ def upsert(connection: Connection, table: Table) -> Any:
     return {"sqlite": sqlite.insert, "postgresql": postgresql.insert}[connection.dialect.name](table)
 
 
-def scan(connection: Connection, statement: Select[Any], order: ColumnElement[int]) -> Iterator[Row[Any]]:
+def scan(connection: Connection, statement: Select, order: ColumnElement[int]) -> Iterator[Row]:
     """Every row, with bounded memory and no cursor left open between batches."""
     last = -1
     while rows := connection.execute(statement.where(order > last).order_by(order).limit(5000)).all():
@@ -88,9 +88,9 @@ def scan(connection: Connection, statement: Select[Any], order: ColumnElement[in
 
 def page(
     database: Database,
-    statement: Select[Any],
+    statement: Select,
     order: ColumnElement[int],
-    build: Callable[[Row[Any]], T],
+    build: Callable[[Row], T],
     limit: int,
     cursor: str | None,
     newest_first: bool = False,

@@ -66,7 +66,7 @@ class Updates:
         return int(self._database.scalar(select(func.count()).where(updates.c.status == "queued")))
 
 
-def lock_state(connection: Connection) -> Row[Any]:
+def lock_state(connection: Connection) -> Row:
     """Every transaction that moves an update or the active version starts here, so they run one at a time."""
     return connection.execute(select(state).with_for_update()).one()
 
@@ -90,7 +90,7 @@ def queue_automatic(connection: Connection) -> int:
     return _queue(connection, asdict(UpdateOptions()), due_at)
 
 
-def options_of(row: Row[Any]) -> UpdateOptions:
+def options_of(row: Row) -> UpdateOptions:
     strategies = row.options["strategies"]
     return UpdateOptions(**{**row.options, "strategies": None if strategies is None else tuple(strategies)})
 
@@ -101,7 +101,7 @@ def _queue(connection: Connection, options: dict[str, Any], due_at: float) -> in
     return int(connection.execute(statement.returning(updates.c.id)).scalar_one())
 
 
-def _update(row: Row[Any]) -> Update:
+def _update(row: Row) -> Update:
     # Worked out on reading, because on a full disk the worker cannot write down what happened.
     stalled = row.status == "running" and row.due_at < time.time()
     return Update(

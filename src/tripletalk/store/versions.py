@@ -119,14 +119,14 @@ def add_version(
     return id
 
 
-def _kept(connection: Connection, id: int) -> Row[Any]:
+def _kept(connection: Connection, id: int) -> Row:
     row = connection.execute(_KEPT.where(has_id(versions.c.id, id))).first()
     if row is None:
         raise NotFound(f"There is no version {id}.")
     return row
 
 
-def _lineage(connection: Connection, id: int | None) -> Iterator[Row[Any]]:
+def _lineage(connection: Connection, id: int | None) -> Iterator[Row]:
     rows = {row.id: row for row in connection.execute(select(*versions.c["id", "parent", "update_id", "kept"]))}
     while id in rows:
         yield rows[id]
@@ -142,5 +142,5 @@ def _drop_weights(connection: Connection, ids: list[int]) -> None:
     connection.execute(delete(version_parts).where(version_parts.c.version.in_(ids)))
 
 
-def _version(row: Row[Any]) -> Version:
+def _version(row: Row) -> Version:
     return Version(row.id, bool(row.active), row.parent, moment(row.created_at), row.report)
