@@ -3,6 +3,10 @@ import { fill, h } from "../dom.js";
 import { button, form, input, link } from "../widgets/controls.js";
 import { message, reply } from "../widgets/turn.js";
 
+// These make poor examples of "What is the … of …?".
+const AWKWARD_ATTRIBUTE = /^(alias|aliases|别名|sku|id)$|(ed|[ _](by|in|at))$/i;
+const FLAG = /^(yes|no|true|false|是|否)$/i;
+
 // Kept while other pages are open, so that a fact can be changed and the question asked again.
 const newConversation = () => ({ id: null, log: h("div.log", { role: "log", "aria-label": "Conversation" }) });
 let conversation = newConversation();
@@ -58,14 +62,14 @@ export function chatPage() {
 
 function suggestions(facts, ask) {
   if (!facts.length) return h("p.empty", "No facts yet. ", link("#/knowledge", "Import a file"), " to begin.");
-  const askable = facts.filter(({ attribute }) => !/^(alias|aliases|别名)$/i.test(attribute));
-  const spread = [0, 0.5, 0.99].map((share) => askable[Math.floor(share * askable.length)]).filter(Boolean);
-  const questions = [...new Set(spread.map(questionAbout))];
+  const askable = facts.filter(({ attribute, value }) => !AWKWARD_ATTRIBUTE.test(attribute) && !FLAG.test(value));
+  const byAttribute = [...Map.groupBy(askable, (fact) => fact.attribute).values()];
+  const questions = byAttribute.slice(0, 3).map((group, place) => questionAbout(group[place] ?? group[0]));
+  if (!questions.length) return null;
   return [h("p.muted", "Try one of these"), questions.map((question) => button(question, () => ask(question)))];
 }
 
-function questionAbout({ entity, attribute, value }) {
+function questionAbout({ entity, attribute }) {
   if (/\p{Script=Han}/u.test(attribute)) return `${entity}的${attribute}是什么？`;
-  const words = attribute.replace(/[_.]/g, " ");
-  return /^(yes|no|true|false)$/i.test(value) ? `${entity}: ${words}?` : `What is the ${words} of ${entity}?`;
+  return `What is the ${attribute.replace(/[_.]/g, " ").toLowerCase()} of ${entity}?`;
 }

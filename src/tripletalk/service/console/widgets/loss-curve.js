@@ -6,7 +6,10 @@ export function lossCurve(points) {
   if (losses.length < 2) return null;
   const top = Math.max(...losses) || 1;
   const line = losses.map((loss, step) => `${(100 * step) / (losses.length - 1)},${100 * (1 - loss / top)}`).join(" ");
-  const caption = `Training loss went from ${losses[0].toFixed(2)} to ${losses.at(-1).toFixed(2)}`;
+  // One batch says little, so each end is the mean of a fifth of them.
+  const fifth = Math.ceil(losses.length / 5);
+  const mean = (some) => (some.reduce((sum, loss) => sum + loss) / fifth).toFixed(2);
+  const caption = `Training loss went from ${mean(losses.slice(0, fifth))} to ${mean(losses.slice(-fifth))}`;
   return h(
     "figure.curve",
     h("div.axis", { "aria-hidden": "true" }, h("span", top.toFixed(1)), h("span", "0")),
