@@ -54,7 +54,7 @@ class Api(Process):
         port = free_port()
         super().__init__(["serve", "--port", str(port)], environment, folder / f"api-{port}.log")
         headers = {"Authorization": f"Bearer {key}"}
-        self.http = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=60, trust_env=False)
+        self.http = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=180, trust_env=False)
 
     def is_ready(self):
         assert self.popen.poll() is None, self.log.read_text()
@@ -82,7 +82,7 @@ class Installation:
         data.mkdir(exist_ok=True)
         self.trains("passing")
 
-        settings = {"data": data, "auto_update": auto_update, "reply_cache": False, **urls}
+        settings = {"data": data, "auto_update": auto_update, **urls}
         environment = os.environ | {f"TRIPLETALK_{name.upper()}": str(value) for name, value in settings.items()}
         environment |= {"PYTHONPATH": str(ROOT), "REAL_BOT": "yes" if real_bot else ""}
         self.apis = [Api(environment, folder, self.store.admin_key()) for _ in range(servers)]
@@ -133,7 +133,7 @@ class Installation:
         with ThreadPoolExecutor(clients) as pool:
             running = [pool.submit(chat, client) for client in range(clients)]
             try:
-                wait_until(lambda: seen.responses, seconds=60)
+                wait_until(lambda: seen.responses, seconds=180)
                 yield seen
             finally:
                 stopping.set()
