@@ -28,7 +28,7 @@ def figures(text):
 
 def test_the_documented_examples_work(server, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    bot = server("--sample")
+    bot = server("--sample", auto_update=False)
     bot.start()
     suggested = re.findall(r'chat "(.*)"', bot.log())
     assert [bot.ask(question)["facts"][0]["value"] for question in suggested] == ["Nairobi", "1532.7米"]
