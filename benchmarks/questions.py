@@ -79,9 +79,8 @@ def score(responder, selector, questions, show):
         outcome = "right" if got == wanted else "wrong" if got else answer.route if answer else "nothing"
         tally[outcome] += 1
         if outcome != "right" and tally.total() - tally["right"] <= show:
-            print(
-                f"  {' / '.join(m.content[-28:] for m in messages[-3:-1])} // {messages[-1].content}\n    {outcome}: {sorted(got)[:3]} for {sorted(wanted)}"
-            )
+            print("  " + " / ".join(message.content[-80:] for message in messages[-3:]))
+            print(f"    {outcome}: {sorted(got)[:3]} for {sorted(wanted)}")
     return " ".join(f"{outcome}={count / len(questions):.3f}" for outcome, count in tally.most_common())
 
 

@@ -100,9 +100,8 @@ def time_update(http, conversations):
         seconds.append(timed(http, conversations[len(seconds) % len(conversations)]))
         time.sleep(0.5)
         update = http.get(f"/v1/updates/{update['id']}").json()
-    print(
-        f"update {update['status']} in {time.perf_counter() - started:.0f} s; median reply meanwhile {spread(seconds)[0]:.0f} ms"
-    )
+    print(f"update {update['status']} in {time.perf_counter() - started:.0f} s")
+    print(f"median reply meanwhile {spread(seconds)[0]:.0f} ms")
 
 
 def run(language, data, peers, threads):
@@ -131,13 +130,11 @@ def run(language, data, peers, threads):
             print(
                 f"{name:26} median {median:5.0f} ms   95th percentile {slow:5.0f} ms   16 clients {rate:5.1f} replies/s"
             )
-        print(
-            f"times faster than the best peer: {fastest[0] / ours[0]:.1f}, {fastest[1] / ours[1]:.1f}, {ours[2] / fastest[2]:.1f}"
-        )
+        ratios = fastest[0] / ours[0], fastest[1] / ours[1], ours[2] / fastest[2]
+        print("times faster than the best peer: " + ", ".join(f"{ratio:.1f}" for ratio in ratios))
         for route, texts in OTHER_ROUTES[language].items():
-            print(
-                f"{route}: median {spread([timed(http, [{'role': 'user', 'content': text}]) for text in texts * 5])[0]:.0f} ms"
-            )
+            seconds = [timed(http, [{"role": "user", "content": text}]) for text in texts * 5]
+            print(f"{route}: median {spread(seconds)[0]:.0f} ms")
         print(f"server memory {process.memory_info().rss / 1e9:.2f} GB")
         time_update(http, alone)
 

@@ -8,7 +8,7 @@ from tripletalk.core.settings import Settings
 from tripletalk.store.store import open_store
 
 NAMES = [
-    *("KT-90", "KT-900", "KT-90 Plus", "Python 3.1", "gcc", "g++", "Monday", "Virginia", "Slovenia"),
+    *("KT-90", "KT-900", "KT-90 Plus", "Python 3.1", "gcc", "Isabella", "g++", "Monday", "Virginia", "Slovenia"),
     *("Lantern Field Stove", "Lantern Field Table", "Copperline Juicer", "Dune (novel)", "Dune (film)"),
     *("颐和园", "国家博物馆", "活着（余华小说）"),
 ]
@@ -48,6 +48,7 @@ def names(mentions):
         ("what is gcc++", []),
         ("price of the Copperline Juicer 2?", []),
         ("how big is West Virginia", []),
+        ("that is a bella vista", []),
     ],
 )
 def test_exact_names(catalogue, text, expected):

@@ -88,6 +88,12 @@ def cited(reply):
         (["Show me anything over $50"], {"Brindle Hammock.price", "Fernway Stove.price"}),
         (["When was the maker of the Fernway Lamp founded?"], {"Fernway Lamp.maker", "Oldmoor.founded"}),
         (["Is the Fernway Lamp made by Tessaly?"], {"Fernway Lamp.maker"}),
+        (["How can I call Orlo?", "Madrid", "what was that number again?"], {"Orlo (Madrid).phone"}),
+        (
+            ["What does the Fernway Lamp cost?", "Is it foldable? And how heavy?"],
+            {"Fernway Lamp.foldable", "Fernway Lamp.weight"},
+        ),
+        (["Tell me about Oldmoor", "Is it from 1990?"], {"Oldmoor.founded"}),
         (["望江楼什么时候能进？"], {"望江楼.开放时间"}),
         (["望江楼要买票吗", "白鹭洲呢"], {"白鹭洲.门票"}),
         (["望江楼是谁设计的？", "他出生在哪里？"], {"周远.出生地"}),

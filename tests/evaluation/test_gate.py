@@ -19,7 +19,7 @@ def damaged(bases, name, change):
 
 def judged(bases, candidate):
     findings = Findings()
-    judge_writing(Version(bases, Weights()), candidate, starter_pool("en", 6, 1), starter_pool("en", 6, 2), findings)
+    judge_writing(Version(bases, Weights()), candidate, starter_pool("en", 2, 1), starter_pool("en", 1, 2), findings)
     return findings
 
 

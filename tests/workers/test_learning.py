@@ -51,7 +51,7 @@ def test_an_adapter_is_never_put_on_another_base(bases, monkeypatch):
 
 def test_a_passage_becomes_a_reply_with_an_impersonal_context(empty_store, bases):
     dialogues = [
-        Dialogue((Message("user", question), Message("assistant", "The thread count is high.")))
+        Dialogue((Message("user", question), Message("assistant", "The thread count is high.")), "default")
         for question in ("My name is Ann Lee, what is the thread count?", "Do you know the thread count?", "Nice day?")
     ]
     empty_store.add(facts=FACTS, dialogues=dialogues)

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from tripletalk.chat.rarity import is_listed
 from tripletalk.core.frames import ENTITY_SLOT, SLOT
 from tripletalk.core.languages.profile import Profile
 
@@ -49,7 +50,12 @@ def pieces_of(message: str, profile: Profile) -> tuple[list[str], str]:
 
 def with_stand_in(masked: str, profile: Profile) -> str:
     """The question with a pronoun for the name, as the encoder would have met it."""
+    # The encoder is cased, and has seen little shouting.
+    masked = re.sub(
+        r"(?<![\w<-])[A-Z]{2}[A-Za-z]*\b(?!-?\d)", lambda m: m[0].lower() if is_listed(m[0].lower()) else m[0], masked
+    )
     text = re.sub(rf"(?i:\bthe )?[《“\"]?{ENTITY_SLOT}[》”\"]?", ENTITY_SLOT, masked)
+    text = re.sub(rf"{ENTITY_SLOT} (?:{'|'.join(profile.choices('kinds'))})(?= do| cost|\W*$)", ENTITY_SLOT, text)
     text = re.sub(rf"{ENTITY_SLOT}['’]s?\B|{ENTITY_SLOT}['’]s\b", profile.text("possessive_pronoun"), text)
     return text.replace(ENTITY_SLOT, profile.text("stand_in"))
 

@@ -1,12 +1,16 @@
 """The knowledge at one revision, with what has been read from it remembered."""
 
+import re
 from functools import cached_property, lru_cache
 
 from tripletalk.chat.cards import Option
 from tripletalk.chat.terms import asking_terms, terms_of
 from tripletalk.core.languages.profile import readable
 from tripletalk.core.languages.wordings import OVERVIEW, is_description, label_of
+from tripletalk.core.names import is_alias
 from tripletalk.core.records import Attribute, Entity, Fact, Language
+from tripletalk.core.text import key_of
+from tripletalk.core.values import truth_of
 from tripletalk.store.protocols import Knowledge
 
 
@@ -17,6 +21,7 @@ class Catalogue:
         self.knowledge = knowledge
         self.revision = knowledge.revision()
         self.facts_of = lru_cache(maxsize=512)(self._facts_of)
+        self.value_keys = lru_cache(maxsize=512)(self._value_keys)
 
     def _facts_of(self, entity: Entity) -> dict[str, list[Fact]]:
         """By attribute."""
@@ -24,6 +29,16 @@ class Catalogue:
         for fact in self.knowledge.facts_of(entity):
             grouped.setdefault(fact.attribute, []).append(fact)
         return grouped
+
+    def _value_keys(self, entity: Entity) -> frozenset[str]:
+        """Of its short values, and of the items of a value that is a list in one cell."""
+        groups = (
+            facts for name, facts in self.facts_of(entity).items() if not is_alias(name) and not is_description(name)
+        )
+        values = [fact.value for facts in groups for fact in facts if len(fact.value) <= 300]
+        return frozenset(key_of(item) for value in values for item in (value, *re.split("[、，;；/|]|, ", value))) - {
+            ""
+        }
 
     @cached_property
     def attributes(self) -> dict[str, Attribute]:
@@ -44,6 +59,11 @@ class Catalogue:
     def options(self, entity: Entity) -> list[Option]:
         """Any entity can be asked for an overview."""
         return list(dict.fromkeys([*map(self.option, self.facts_of(entity)), Option(OVERVIEW)]))
+
+    def description_of(self, entity: Entity) -> str:
+        """The words that can tell it from its namesakes: its name, its domain and its short values."""
+        values = (fact.value for facts in self.facts_of(entity).values() for fact in facts)
+        return " ".join([entity.name, entity.domain, *(v for v in values if len(v) < 30 and truth_of(v) is None)])
 
     def label(self, name: str, language: Language) -> str:
         taught = dict(self.attributes.get(name, Attribute(name)).labels).get(language)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from tripletalk.chat.asking import is_request
 from tripletalk.chat.catalogue import Catalogue
-from tripletalk.chat.mentions import Mention, asked_about
-from tripletalk.core.languages.profile import language_of, profile_of
-from tripletalk.core.names import is_alias, short_name
+from tripletalk.chat.mentions import Mention, asked_about, is_asking
+from tripletalk.core.languages.profile import Profile, language_of, profile_of
+from tripletalk.core.names import short_name
 from tripletalk.core.records import Entity, Message
 from tripletalk.core.text import has_han, key_of
 from tripletalk.core.values import is_prose, truth_of
@@ -23,6 +23,8 @@ class Context:
     `answers` were just given as values of the focus, and may take over. `parent` is the entity through which
     the focus came up. `listed` are those of the last reply that named several. `unconfirmed` are the user's
     messages since the focus was last in evidence: one of them may have turned to something unknown.
+    `person` is "he" or "she" if the user has called the focus so. `people` are the last answers given,
+    however long ago: "he" may mean one of them.
     """
 
     focus: tuple[Entity, ...] = ()
@@ -33,6 +35,12 @@ class Context:
     stated: set[tuple[Entity, str]] = field(default_factory=set)
     unconfirmed: list[str] = field(default_factory=list)
     seen: list[Entity] = field(default_factory=list)
+    person: str = ""
+    people: list[Entity] = field(default_factory=list)
+
+
+def person_of(text: str, profile: Profile) -> str:
+    return next((key for key in ("he", "she") if profile.finder(key).search(text)), "")
 
 
 class ContextReader:
@@ -71,13 +79,15 @@ class ContextReader:
             context.focus = (next(iter(stated))[0],)
         if stated or set(named) & set(context.focus):
             context.unconfirmed = []
-        elif message.role == "user":
+        elif message.role == "user" and is_request(text, profile_of(language_of(text))):
             context.unconfirmed.append(text)
         others = [m.entities[0] for m in sure if context.together or set(m.entities) != set(context.focus)]
         if message.role == "assistant" and len(set(others)) > 1:
             context.listed = list(dict.fromkeys(others))
         context.seen += [entity for entity in context.focus if entity not in context.seen[-len(context.focus) :]]
         self._doubtful = weak
+        if message.role == "user" and not context.answers:
+            context.person = person_of(text, profile_of(language_of(text))) or context.person
 
     def _confirm(self, text: str, key: str, weak: list[Entity], echoed: list[Entity]) -> None:
         """A doubtful name or an earlier answer becomes the topic once a message repeats it or states its facts."""
@@ -105,8 +115,7 @@ class ContextReader:
             mention for mention in new if mention in raised or not self._is_described(text[mention.start : mention.end])
         ]
         if own and not raised and not (new and message.role == "user"):
-            if not context.together or message.role == "user":
-                self._narrow(own)
+            self._narrow(own)
             related += new
         elif subjects := self._subjects(text, raised or own + new):
             if not new or raised or not self._is_aside(text):
@@ -117,11 +126,18 @@ class ContextReader:
                 if set(subjects[0].entities) & set(context.focus)
                 else mentions
             )
-        elif len(related) == 1 and not was_asked and message.role == "user":
+        elif len(related) == 1 and self._takes_up(related[0], message, was_asked):
             self._turn_to(related[0].entities)
             return
         if answers := [e for mention in related for e in mention.entities if e not in context.focus]:
-            context.answers, self._answers_age = list(dict.fromkeys(answers)), 0
+            context.answers = context.people = list(dict.fromkeys(answers))
+            self._answers_age = 0
+
+    def _takes_up(self, mention: Mention, message: Message, was_asked: bool) -> bool:
+        """Whether a value of the focus is raised as a topic: picked from those just given, or brought up unasked."""
+        answers = self._context.answers
+        picked = len(answers) > 1 and not set(mention.entities).isdisjoint(answers)
+        return picked or (message.role == "user" and not was_asked)
 
     def _is_aside(self, text: str) -> bool:
         """A name that comes up while the focus's facts are being told does not change the subject."""
@@ -135,7 +151,8 @@ class ContextReader:
         """In "a song by A from the album B", the subject is the one of which the others are values."""
         keys = {mention: key_of(text[mention.start : mention.end]) for mention in mentions}
         values = {
-            mention: set().union(*(self._value_keys(entity) for entity in mention.entities)) for mention in mentions
+            mention: set().union(*(self._catalogue.value_keys(entity) for entity in mention.entities))
+            for mention in mentions
         }
         subjects = [
             m for m in mentions if not any(keys[m] in values[other] and keys[other] != keys[m] for other in mentions)
@@ -156,22 +173,12 @@ class ContextReader:
         if entities != context.focus:
             linked = len(context.focus) == 1 and self._is_value(entities[0].name)
             context.parent = context.focus[0] if linked else None
-            context.answers, context.unconfirmed = [], []
+            context.answers, context.people, context.unconfirmed, context.person = [], [], [], ""
             context.listed = context.listed if set(entities) & set(context.listed) else []
         context.focus, context.together = entities, together
 
-    def _value_keys(self, entity: Entity) -> set[str]:
-        groups = self._catalogue.facts_of(entity).items()
-        return {
-            key_of(fact.value)
-            for name, facts in groups
-            if not is_alias(name)
-            for fact in facts
-            if not is_prose(fact.value)
-        }
-
     def _is_value(self, name: str) -> bool:
-        return any(key_of(short_name(name)) in self._value_keys(entity) for entity in self._context.focus[:3])
+        return any(key_of(short_name(name)) in self._catalogue.value_keys(entity) for entity in self._context.focus[:3])
 
     def _is_described(self, name: str) -> bool:
         groups = (facts for entity in self._context.focus[:3] for facts in self._catalogue.facts_of(entity).values())
@@ -181,7 +188,9 @@ class ContextReader:
         """A name inside an address is not a mention."""
         own = key_of(name)
         return any(
-            own in value != own and value in key for e in self._context.focus[:3] for value in self._value_keys(e)
+            own in value != own and value in key
+            for e in self._context.focus[:3]
+            for value in self._catalogue.value_keys(e)
         )
 
     def _stated(self, entity: Entity, text: str, key: str) -> dict[str, str]:
@@ -193,6 +202,11 @@ class ContextReader:
                     quotes = (text[start : start + length] for start in range(0, len(text) - length + 1, 2))
                     if quote := next((quote for quote in quotes if quote in value and quote not in entity.name), None):
                         found[attribute] = quote
-                elif len(own := key_of(value)) > 1 and own in key and own != key_of(short_name(entity.name)):
+                elif len(own := key_of(value)) > 1 and own in key and self._is_telling(value, entity):
                     found[attribute] = own
         return found
+
+    def _is_telling(self, value: str, entity: Entity) -> bool:
+        """ "Who is the director?" does not state that someone is a director, nor does a name state an equal value."""
+        is_word = not value[0].isdigit() and len(value) <= 12 and is_asking(value, self._catalogue)
+        return not is_word and key_of(value) != key_of(short_name(entity.name))

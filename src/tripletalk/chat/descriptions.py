@@ -18,11 +18,14 @@ from tripletalk.models.encoder import Encoder
 _SENTENCE = re.compile(
     r".+?(?:[。！？]+[”」）]?|(?<![A-Z])(?<!\be\.g)(?<!\bi\.e)[.!?]+[\")]?(?=\s+[^a-z]|$)|\n|$)", re.DOTALL
 )
+_RUN_ON = re.compile(r".{1,120}$|.{60,120}[，；]|.{1,500}$|.{200,500}[,;] |.{1,500}\s?", re.DOTALL)
 _MOST_SENTENCES = 80
 _WORD_SHARE = 0.45
 # Meaning plus shared words. Below this, "I don't know" is the better answer.
-_ANSWERS = 0.42
-_MEETS_NEED = 0.58
+_ANSWERS = 0.37
+_MEETS_NEED = 0.55
+# A need that every description meets about equally is met by none.
+_STANDS_OUT = 0.15
 
 
 class Quote(NamedTuple):
@@ -42,7 +45,9 @@ def quotes_of(entity: Entity, catalogue: Catalogue) -> list[Quote]:
 
 
 def sentences_of(text: str) -> list[str]:
-    return [sentence.strip() for sentence in _SENTENCE.findall(text) if sentence.strip()]
+    """A text that runs on without full stops is cut at commas."""
+    pieces = (piece.strip() for sentence in _SENTENCE.findall(text) for piece in _RUN_ON.findall(sentence))
+    return [piece for piece in pieces if piece]
 
 
 class Reader:
@@ -70,10 +75,12 @@ class Reader:
         ranked = sorted(
             zip(self._scores(need, texts, self._encoder.vectors(texts)), range(len(quotes)), strict=True), reverse=True
         )
-        return [quotes[index] for score, index in ranked[:most] if score >= max(_MEETS_NEED, ranked[0][0] - 0.12)]
+        usual = ranked[len(ranked) // 2][0] if len(ranked) > 2 * most else 0
+        least = max(_MEETS_NEED, usual + _STANDS_OUT, ranked[0][0] - 0.12)
+        return [quotes[index] for score, index in ranked[:most] if score >= least]
 
     def _scores(self, question: str, texts: Sequence[str], vectors: Tensor) -> list[float]:
         cosines, asked = (vectors @ self._encoder.vectors([question])[0]).tolist(), terms_of(question)
-        return [
-            cosine + _WORD_SHARE * coverage(asked, terms_of(text)) for cosine, text in zip(cosines, texts, strict=True)
-        ]
+        shared = [coverage(asked, terms_of(text)) for text in texts]
+        # A sentence that has half the question's words is usually about something else.
+        return [cosine + _WORD_SHARE * share * (share > 0.6) for cosine, share in zip(cosines, shared, strict=True)]

@@ -4,11 +4,13 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tripletalk.chat.cards import Bank, Card, Vectors
 from tripletalk.chat.terms import coverage, terms_of, weight_of
 
 SIGNALS = 21
+_SAME_WORDING = 0.9
 
 
 class Heard(NamedTuple):
@@ -25,6 +27,14 @@ def evidence_for(heard: Heard, cards: Sequence[Card], bank: Bank, unknown_rows: 
     Training hides `unknown_rows` of the bank, to stand for wordings that nobody foresaw.
     """
     return np.hstack([_by_meaning(heard, cards, bank, unknown_rows), _by_words(heard, cards, bank, unknown_rows)])
+
+
+def known_wordings(signals: Vectors, cards: Sequence[Card]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Where the question is all but one of the attribute's wordings, and where it is another attribute's instead."""
+    fit, lead, over_absent = signals[:, 4], signals[:, 5], signals[:, 7]
+    is_common = np.array([card.link > 0 for card in cards])
+    its_own = (fit >= _SAME_WORDING) & (lead > -0.03) & (over_absent > -0.08)
+    return its_own, is_common & (fit - over_absent >= _SAME_WORDING + 0.04) & (over_absent < -0.14)
 
 
 def _by_meaning(heard: Heard, cards: Sequence[Card], bank: Bank, unknown_rows: Collection[int]) -> Vectors:

@@ -58,8 +58,10 @@ class Lister:
         """The entities that have one value."""
         shown = self.shown(facts)
         names = self.profile.listing(self.names([fact.subject for fact in shown]))
-        fields = {"attribute": self.label(facts[0].attribute), "value": self.value(facts[0]), "count": len(facts)}
-        return self.paged(self.say("found_count" if counting else "found", names=names, **fields), shown, len(facts))
+        reply = "found" if truth_of(facts[0].value) is None else "found_flag"
+        text = self.say(reply, names=names, attribute=self.label(facts[0].attribute), value=self.value(facts[0]))
+        total = [self.say("total", count=len(facts))] * (counting and len(facts) <= PAGE)
+        return self.paged(self.profile.space.join([text, *total]), shown, len(facts))
 
     def overview(self, entity: Entity) -> Worded:
         groups = [

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from tripletalk.chat.answers import Answer, Statement, Worded
 from tripletalk.chat.asking import with_stand_in
+from tripletalk.chat.cards import Option
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.context import Context, ContextReader
 from tripletalk.chat.descriptions import Quote, Reader, quotes_of
@@ -22,6 +23,7 @@ from tripletalk.chat.subjects import Subject, SubjectFinder
 from tripletalk.chat.surveys import Surveyor
 from tripletalk.core.frames import ENTITY_SLOT
 from tripletalk.core.languages.profile import Profile, profile_of
+from tripletalk.core.languages.wordings import OVERVIEW
 from tripletalk.core.quantities import quantity_of
 from tripletalk.core.records import Entity, Language, Message
 from tripletalk.core.text import has_han, words_of
@@ -85,7 +87,9 @@ class _Turn:
     def answer(self) -> Answer | None:
         text, mentions = self._text, self._found
         before = self._context(self._history)
-        if not any(m.entities and m.is_strong for m in mentions) and (pick := picked(text, before, self._profile)):
+        if not any(m.entities and m.is_strong for m in mentions) and (
+            pick := picked(text, before, self._catalogue, self._profile)
+        ):
             mentions = [pick]
         surveyed = Surveyor(self._interpreter, before, self._lister).answer(text, mentions)
         if isinstance(surveyed, Answer):
@@ -129,13 +133,6 @@ class _Turn:
         )
         if len(named) != 1 or not self._is_bare(masked(self._text, named)):
             return None
-        if (
-            not named[0].is_strong
-            and masked(self._text, named).strip(" ?？.。") == ENTITY_SLOT
-            and not self._history
-            and len(self._text) < 4
-        ):
-            return None
         for earlier in (message.content for message in reversed(self._history) if message.role == "user"):
             own = [m for m in self._mentions(earlier) if m.entities and m.is_strong] or partial_mentions(
                 earlier, self._catalogue
@@ -149,7 +146,10 @@ class _Turn:
                         subject, readings=[replace(r, mention=named[0]) for r in subject.readings], name_entity=True
                     )
                 break
-        return subjects.among(self._profile.text("overview_question"), named[0].entities, replace(named[0], uses=()))
+        overview = (Option(OVERVIEW),)
+        sureness = 1.0 if named[0].is_strong else 0.1
+        readings = [Reading(self._text, entity, overview, sureness, named[0]) for entity in named[0].entities]
+        return Subject(readings, rivals=len(readings) > 1)
 
     def _is_bare(self, message: str) -> bool:
         return len(message) < 60 and bool(re.fullmatch(self._profile.text("ellipsis"), message, re.IGNORECASE))

@@ -68,7 +68,8 @@ def partial_mentions(text: str, catalogue: Catalogue) -> list[Mention]:
 
 
 def partial_values(text: str, catalogue: Catalogue) -> list[Mention]:
-    """A value without a last word that its attribute's values often have: "jazz" for "jazz music"."""
+    """A value without a last word that its attribute's values often have: "jazz" for "jazz music". Or its
+    plural or singular."""
     endings = {
         key_of(" ".join(words[-n:]))
         for attribute in catalogue.attributes.values()
@@ -78,6 +79,13 @@ def partial_values(text: str, catalogue: Catalogue) -> list[Mention]:
     }
     spans = [span for span in spans_of(text) if len(span.words) <= 3 and not has_han(span.key)][:60]
     by_key = {span.key + ending: span for span in spans for ending in sorted(endings)[:24] if ending}
+    for span in spans:
+        forms = (span.key + "s", span.key.removesuffix("s"), span.key.removesuffix("es"))
+        by_key |= {
+            form: span
+            for form in forms
+            if form != span.key and len(form) > 3 and not is_asking(span.words[-1].text, catalogue)
+        }
     uses: dict[str, list[tuple[str, str]]] = {}
     for key, attribute in catalogue.knowledge.attributes_of_values(by_key.keys()):
         uses.setdefault(by_key[key].key, []).append((key, attribute))

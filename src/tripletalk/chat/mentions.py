@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from tripletalk.chat.asking import asking_spans
@@ -164,7 +165,7 @@ def _mention(text: str, span: Span, names: list[Name], uses: list[tuple[str, str
             if fold(written) == fold(spelling):
                 fits[name] = max(fits.get(name, (0, 0)), (len(spelling), int(written == spelling)))
                 start, end = min(start, first), max(end, first + len(spelling))
-            else:
+            elif not ({word.text for word in span.words} - {word.text for word in own}) & _glue():
                 fits.setdefault(name, (0, 0))
     if re.match(r"[+#]", text[end : end + 1]):
         return Mention(start, end, 0)
@@ -172,15 +173,27 @@ def _mention(text: str, span: Span, names: list[Name], uses: list[tuple[str, str
     # An entity's own name beats another's alias.
     own_names = [name for name in best if name.text == name.entity.name]
     entities = tuple(dict.fromkeys(name.entity for name in own_names or best))
-    strength = strength_of(text, span)
+    # Nobody types the symbols of "g++" by chance.
+    strength = strength_of(text, span) + _MARKED * bool(re.search(r"[+#]", text[start:end]))
     return Mention(start, end, strength, entities, tuple(uses), exact=strength >= STRONG)
 
 
+@cache
+def _glue() -> frozenset[str]:
+    """Other spacing is forgiven, unless it makes such words of a name: "is a bella" is not Isabella."""
+    return frozenset(word for word in profile_of("en").function_words if len(word) > 1)
+
+
 def _marking(text: str, start: int, end: int) -> float:
-    """Quotation marks, or a capital in the middle of a sentence, say that a name is meant."""
+    """Quotation marks, "the ... command" or a capital in the middle of a sentence say that a name is meant."""
     before = text[:start].rstrip()
     if any(before.endswith(pair[0]) and text[end:].lstrip().startswith(pair[1]) for pair in _QUOTES):
         return _MARKED * 2
+    kinds = "|".join(profile_of("en").choices("kinds"))
+    if before.lower().endswith("the") and re.match(rf" (?:{kinds})\b(?<!one)", text[end:]):
+        return _MARKED * 1.5
+    if re.match("[这那][部个首张家位本款]", text[end:]):
+        return _MARKED
     mid_sentence = bool(before) and before[-1] not in ".!?\n" and not text.isupper() and not text.istitle()
     capitals = sum(word[0].isupper() and word != "I" for word in text[start:end].split()[not mid_sentence :])
     return _MARKED if capitals else 0.0

@@ -2,6 +2,7 @@
 
 import re
 
+from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.context import Context
 from tripletalk.chat.mentions import Mention
 from tripletalk.chat.terms import terms_of
@@ -12,7 +13,7 @@ from tripletalk.core.text import has_han, key_of, words_of
 _CERTAIN = 10.0
 
 
-def picked(text: str, context: Context, profile: Profile) -> Mention | None:
+def picked(text: str, context: Context, catalogue: Catalogue, profile: Profile) -> Mention | None:
     """The pick, as a mention of the entity."""
     choices = context.listed or (
         list(context.focus) if len(context.focus) > 1 else list(dict.fromkeys(context.seen))[-2:]
@@ -25,17 +26,16 @@ def picked(text: str, context: Context, profile: Profile) -> Mention | None:
     if len(others := [entity for entity in choices if entity not in context.focus]) == 1:
         positions += [(word, others[0]) for word in profile.choices("other")]
     if context.listed:
-        positions += _distinguishing_words(text, choices)
+        positions += _distinguishing_words(text, {entity: catalogue.description_of(entity) for entity in choices})
     for word, entity in positions:
         if match := re.search(profile.text("pick").replace("{word}", re.escape(word)), text, re.IGNORECASE):
             return Mention(*match.span(), _CERTAIN, (entity,), exact=False)
     return None
 
 
-def _distinguishing_words(text: str, choices: list[Entity]) -> list[tuple[str, Entity]]:
-    """The stretches of the message that occur in one choice's name or domain alone, the longest first."""
+def _distinguishing_words(text: str, labels: dict[Entity, str]) -> list[tuple[str, Entity]]:
+    """The stretches of the message that occur in one choice's label alone, the longest first."""
     words = words_of(text)[:24]
-    labels = {entity: f"{entity.name} {entity.domain}" for entity in choices}
     found = []
     for length in (4, 3, 2, 1):
         for first, last in zip(words, words[length - 1 :], strict=False):

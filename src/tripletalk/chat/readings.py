@@ -20,10 +20,10 @@ from tripletalk.core.values import unit_signs
 
 _MOST_NAMESAKES = 12
 _SAME_KIND = 0.3
+_A_KIND = 0.74
 # Of two attributes that fit about as well, the one that has not been told yet is meant.
 _ALREADY_TOLD = 0.7
 _SUGGESTED = 0.5
-_ALONE = 0.3
 # An overview that was not wanted misleads nobody.
 _OVERVIEW_BONUS = 0.35
 
@@ -80,6 +80,10 @@ class Interpreter:
         vectors = self._selector.listener.encoder.vectors([word, ", ".join(names)])
         return bool(vectors[0] @ vectors[1] > _SAME_KIND)
 
+    def is_kind(self, word: str) -> bool:
+        """Whether it means much the same as one of the words for a kind of thing."""
+        return self._selector.listener.likeness_to_kinds(word) > _A_KIND
+
     def about(
         self, message: str, entity: Entity, mention: Mention | None = None, told: Collection[str] = ()
     ) -> Reading:
@@ -119,7 +123,6 @@ class Interpreter:
         scores = {option: score for option, score in self.scores(piece, options).items() if not option.reverse}
         if max(scores.values(), default=0) <= 0:
             scores[Option(OVERVIEW)] = scores.get(Option(OVERVIEW), -1) + _OVERVIEW_BONUS
-            scores |= self._untied(piece, scores)
         fitting = [option for option, score in scores.items() if score > 0]
         if not fitting or fitting == [Option(OVERVIEW)]:
             suggested = self._suggested(piece, [option for option in options if not option.reverse])
@@ -134,12 +137,6 @@ class Interpreter:
         # In "the album artist" one name qualifies the other. Only a language without spaces runs two together.
         return {option: max(scores[option], 0.01) for option in (best, *([] if self.profile.space else also))}
 
-    def _untied(self, piece: str, scores: dict[Option, float]) -> dict[Option, float]:
-        """Two attributes that mean nearly the same hold each other down, so each is also tried alone."""
-        contenders = sorted(scores, key=scores.__getitem__)[-2:]
-        alone = {option: self.scores(piece, [option])[option] - _ALONE for option in contenders}
-        return alone if min(alone.values(), default=0) > 0 else {}
-
     def _suggested(self, piece: str, options: Sequence[Option]) -> Option | None:
         """ "Is it Thai?" and "Is it from 1999?" ask for the one attribute that has such values."""
         rest, attributes = SLOT.sub(" ", piece), set()
@@ -151,4 +148,5 @@ class Interpreter:
             rest = re.sub(r"\d", " ", rest)
             fitting = [option for option in options if unit_signs(option.sample) == signs and len(option.sample) < 16]
         words = {term for term in terms_of(rest) - kind_terms() if self.profile.space or len(term) == 1}
-        return fitting[0] if len(fitting) == 1 and not words else None
+        is_open = self.profile.finder("question_words").search(piece)
+        return fitting[0] if len(fitting) == 1 and not words and not is_open else None

@@ -1,13 +1,14 @@
 """Which attributes a question asks for: every one, or none."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
 
 from tripletalk.chat.asking import with_stand_in
 from tripletalk.chat.cards import Card, Cards, Option, Vectors
-from tripletalk.chat.evidence import SIGNALS, Heard, evidence_for
+from tripletalk.chat.evidence import SIGNALS, Heard, evidence_for, known_wordings
 from tripletalk.core.languages.profile import profile_of
 from tripletalk.core.records import Language
 from tripletalk.core.values import LOOKS
@@ -20,6 +21,7 @@ from tripletalk.models.selector import GRAPH_WIDTH, Pairs, SelectorHead
 PART = "selector"
 # An entity with more attributes has only this many, the nearest to the question, weighed in full.
 _SHORTLIST = 32
+_KNOWN = 0.4
 
 
 class Listener:
@@ -29,6 +31,14 @@ class Listener:
         self.encoder = encoder
         self._adapter = lora.for_serving(adapter, *encoder.hardware)
         self.cards = Cards(self.embed)
+        self.likeness_to_kinds = lru_cache(maxsize=4096)(self._likeness_to_kinds)
+
+    def _likeness_to_kinds(self, word: str) -> float:
+        return float((self._kinds @ self.encoder.vectors([f"the {word}"])[0]).max())
+
+    @cached_property
+    def _kinds(self) -> torch.Tensor:
+        return self.encoder.vectors([f"the {kind}" for kind in profile_of("en").choices("kinds")])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self.encoder.vectors(texts, self._adapter).numpy()
@@ -64,8 +74,15 @@ class Selector:
         cards = self._shortlist(heard, self.listener.cards.of(options, language), language)
         if not cards:
             return {}
+        pairs = self.pairs(heard, cards, language)
         with torch.inference_mode():
-            scores = self.head(self.pairs(heard, cards, language)).tolist()
+            scores = self.head(pairs).numpy()
+        # Whatever the head has learned, a known wording decides. This is why a taught one works at once.
+        its_own, anothers = known_wordings(pairs.signals.numpy(), cards)
+        forward = np.array([not card.option.reverse for card in cards])
+        scores = np.where(
+            its_own & forward, scores.clip(min=_KNOWN), np.where(anothers & forward, scores - 1, scores)
+        ).tolist()
         return {card.option: score for card, score in zip(cards, scores, strict=True)}
 
     def pairs(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from tripletalk.chat.asking import asking_part, is_yes_no
-from tripletalk.chat.context import Context
+from tripletalk.chat.context import Context, person_of
 from tripletalk.chat.loose_mentions import partial_mentions, partial_values
 from tripletalk.chat.mentions import STRONG, Mention, asked_about, is_asking, masked
 from tripletalk.chat.readings import Interpreter, Reading
@@ -14,9 +14,11 @@ from tripletalk.chat.strangers import names_a_stranger, points_back
 from tripletalk.chat.terms import terms_of
 from tripletalk.core.frames import ENTITY_SLOT
 from tripletalk.core.records import Entity
+from tripletalk.core.text import key_of
 
 _MOST_MENTIONS = 4
 _MOST_ENTITIES = 9
+_MOST_NAMESAKES = 50
 # Scores this close are a tie.
 _TIE = 0.5
 # A less surprising word does not take the conversation away from its focus.
@@ -45,6 +47,8 @@ class SubjectFinder:
         self._catalogue, self._profile = interpreter.catalogue, interpreter.profile
 
     def find(self, text: str, mentions: Sequence[Mention]) -> Subject | None:
+        if self._context.focus:
+            text = self._with_plain_kinds(text, mentions)
         mentions, message = asked_about(text, mentions, self._profile), masked(text, [])
         sure = [mention for mention in mentions if mention.is_strong]
         refers_back = bool(self._context.focus) and points_back(
@@ -54,7 +58,7 @@ class SubjectFinder:
             named = self._together(text, names) or self._named(text, sure)
             return self._implied(message) if refers_back and self._is_suggested(named) else named
         if self._context.focus:
-            mentions = [m for m in mentions if m.is_strong or not is_asking(text[m.start : m.end], self._catalogue)]
+            mentions = [m for m in mentions if m.is_strong or self._stands_out(text, m)]
         if not refers_back or self._interpreter.names_something(message):
             doubtful = self._doubtful(text, mentions)
             if doubtful and (doubtful.first.entity or not self._context.focus or sure):
@@ -75,14 +79,30 @@ class SubjectFinder:
             return Subject(close, rivals=True)
         return Subject([best], name_entity=len(entities) > 1 or bool(mention and not mention.exact))
 
+    def _with_plain_kinds(self, text: str, mentions: Sequence[Mention]) -> str:
+        """ "The eatery" is the focus, as "the place" is, and no other entity's name. Positions stay as they are."""
+
+        def plain_kind(match: re.Match[str]) -> str:
+            is_free = not any(m.start < match.end() and match.start() < m.end for m in mentions)
+            is_kind = is_free and not is_asking(match[1], self._catalogue) and self._interpreter.is_kind(match[1])
+            return "it".ljust(len(match[0])) if is_kind else match[0]
+
+        return re.sub(r"\b[Tt]he ([a-z]{4,})\b(?!['’])", plain_kind, text)
+
+    def _stands_out(self, text: str, mention: Mention) -> bool:
+        """A word that questions are made of is a name only after "of", or if it is what the talk is about."""
+        if not is_asking(text[mention.start : mention.end], self._catalogue):
+            return True
+        return _follows_of(text, mention) or bool(set(mention.entities) & set(self._context.focus))
+
     def _about(self, message: str, entity: Entity, mention: Mention | None = None) -> Reading:
         told = {attribute for owner, attribute in self._context.stated if owner == entity}
         return self._interpreter.about(message, entity, mention, told)
 
     def _singled_out(self, message: str, entities: Sequence[Entity]) -> Sequence[Entity]:
-        if len(entities) < 2:
+        if not 1 < len(entities) <= _MOST_NAMESAKES:
             return entities
-        labels = {entity: terms_of(f"{entity.name} {entity.domain}") for entity in entities}
+        labels = {entity: terms_of(self._catalogue.description_of(entity)) for entity in entities}
         shared, said = frozenset.intersection(*labels.values()), terms_of(message.replace(ENTITY_SLOT, " "))
         overlap = {entity: sum(len(term) > 1 for term in (terms - shared) & said) for entity, terms in labels.items()}
         if most := max(overlap.values()):
@@ -133,11 +153,21 @@ class SubjectFinder:
 
     def _doubtful(self, text: str, mentions: Sequence[Mention]) -> Subject | None:
         """A value, a common word or part of a name counts only if it makes a question that can be answered."""
-        hears_name = self._interpreter.names_something(masked(text, []))
-        if self._context.focus and not hears_name:
-            mentions = [mention for mention in mentions if mention.strength >= _NOTEWORTHY]
+        focus, hears_name = self._context.focus, self._interpreter.names_something(masked(text, []))
+        if focus and not hears_name:
+            mentions = [
+                mention for mention in mentions if mention.strength >= _NOTEWORTHY or _follows_of(text, mention)
+            ]
         for find in (lambda *_: mentions, partial_mentions, partial_values):
-            if not (candidates := asked_about(text, find(text, self._catalogue), self._profile)):
+            found = asked_about(text, find(text, self._catalogue), self._profile)
+            # Part of the focus's own name means the focus.
+            candidates = [
+                m
+                for m in found
+                if set(m.entities) & set(focus)
+                or not any(key_of(text[m.start : m.end]) in key_of(e.name) for e in focus)
+            ]
+            if not candidates:
                 continue
             subject = self._named(text, candidates)
             reading = subject.first
@@ -187,10 +217,29 @@ class SubjectFinder:
             return Subject(able or readings[:1], rivals=len(able) > 1, name_entity=True)
         subject = self.among(message, context.focus)
         own = subject.first
-        told = all((own.entity, option.attribute) in context.stated for option in own.asked)
-        able = [r for entity in context.answers[:_MOST_ENTITIES] if (r := self._about(message, entity)).asked]
-        if len(able) == 1 and (told or own.is_overview or able[0].score > own.score + _TIE):
+        recent = context.answers or (context.people if person_of(own.question, self._profile) and not own.asked else [])
+        answers = [reading for entity in recent[:_MOST_ENTITIES] if (reading := self._about(message, entity)).asked]
+        able = [reading for reading in answers if not reading.is_overview]
+        if not own.asked or own.is_overview:
+            parent = self._about(message, context.parent) if context.parent and not able else None
+            if parent and parent.asked and not parent.is_overview:
+                able = [parent]
+            # After "It is made by X", "tell me about them" is about X.
+            able = able or (answers if len(context.answers) == 1 else [])
+            return Subject(able, rivals=len(able) > 1, name_entity=True) if able else subject
+        if len(able) != 1:
+            return subject
+        if (
+            all((own.entity, option.attribute) in context.stated for option in own.asked)
+            or able[0].score > own.score + _TIE
+        ):
             return Subject(able, name_entity=True)
-        if not own.asked and not able and context.parent and (reading := self._about(message, context.parent)).asked:
-            able = [reading]
-        return Subject(able, rivals=len(able) > 1, name_entity=True) if able and not own.asked else subject
+        # "Who is her boss?", then "What is his number?"
+        if (person := person_of(own.question, self._profile)) and person != context.person:
+            return Subject(able, name_entity=True) if context.person else Subject([own, *able], rivals=True)
+        return replace(subject, name_entity=True)
+
+
+def _follows_of(text: str, mention: Mention) -> bool:
+    """As in "the density of lead?"."""
+    return bool(mention.entities and text[: mention.start].endswith(" of ") and not text[mention.end :].strip(" ?."))

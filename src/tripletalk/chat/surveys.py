@@ -13,7 +13,7 @@ from tripletalk.chat.mentions import Mention, asked_about, masked
 from tripletalk.chat.readings import Interpreter
 from tripletalk.chat.terms import coverage, kind_terms, terms_of
 from tripletalk.core.frames import SLOT
-from tripletalk.core.languages.profile import readable
+from tripletalk.core.languages.profile import language_of, readable
 from tripletalk.core.languages.wordings import concepts_named, concepts_within, wordings
 from tripletalk.core.names import short_name
 from tripletalk.core.quantities import quantity_of
@@ -101,6 +101,7 @@ class Surveyor:
     def _measured_attribute(self, measure: Measure, candidates: list[str]) -> str | None:
         """The one that the question names, else what its adjective measures, else the one in its unit."""
         said = terms_of(SLOT.sub(" ", measure.rest))
+        candidates = sorted(candidates, key=lambda name: language_of(name) != self._profile.language)
         named = [name for name in candidates if coverage(terms_of(short_name(readable(name))), said) > 0.99]
         meant = [
             n
@@ -160,16 +161,24 @@ class Surveyor:
         return facts
 
     def _is_their_kind(self, term: str, rest: str, facts: list[Fact]) -> bool:
-        """Whether the word is what these entities are, as "planet" is for Mars and Venus."""
+        """Names such as "Oak Table" say their kind, so a word that none has is another kind. Names such as "Mars"
+        leave it unsaid, and the word is taken for it."""
+        names = [short_name(fact.entity) for fact in facts[:12]]
+        if sum(bool(re.search(r" [A-Z]?[a-z]{3,}\b", name)) for name in names) * 2 < len(names):
+            return True
         words = [word for word in re.findall(r"\w+", rest) if term in terms_of(word)]
-        return bool(facts and words) and self._interpreter.resembles(words[0], [fact.entity for fact in facts[:12]])
+        return bool(names and words) and self._interpreter.resembles(words[0], names)
 
     def _flags_in(self, text: str) -> list[str]:
         said = terms_of(text)
         flags = [
             a.name for a in self._catalogue.attributes.values() if a.samples and truth_of(a.samples[0]) is not None
         ]
-        return [flag for flag in flags if coverage(terms_of(readable(flag)), said) > 0.6]
+        return [
+            flag
+            for flag in flags
+            if coverage(terms_of(re.sub("^(是否|能否|可否|有无)", "", readable(flag))), said) > 0.6
+        ]
 
     def _kinds(self) -> frozenset[str]:
         return kind_terms().union(*map(terms_of, self._profile.choices("shop_words")))

@@ -46,6 +46,13 @@ def fault_of(frame: str, topics: Sequence[Topic], language: Language, question: 
     return _fault_of_clauses(frame, topics, licences, profile)
 
 
+def without_opener(frame: str, language: Language) -> str:
+    """Most frames that fail only begin with a "Yes," or a "Sure," that does not suit the question."""
+    opener, *rest = re.split(_PAUSE, frame, maxsplit=1)
+    profile = profile_of(language)
+    return profile.sentence(rest[0].strip()) if rest and _opening(opener, profile) else frame
+
+
 def clauses_of(text: str, profile: Profile) -> list[str]:
     """Split after each pause and before each conjunction. The pieces join to give the text."""
     cuts = {match.end() for match in re.finditer(f"{_PAUSE}+", text)}

@@ -8,7 +8,7 @@ from tripletalk.chat.answers import Statement, Worded
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.masking import mask, question_ending
 from tripletalk.chat.templates import template_frame
-from tripletalk.chat.verifier import fault_of
+from tripletalk.chat.verifier import fault_of, without_opener
 from tripletalk.core.frames import ENTITY_SLOT, SLOT, VALUE_SLOTS, Topic, describe, fill, prompt_of
 from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.languages.profile import profile_of
@@ -80,6 +80,7 @@ class FrameWriter:
             (prompt_of(facts, f"{topics[0].label}?"), 0),
         ):
             frame = speaker.say(prompt, voice, facts, hints)
-            if fault_of(frame, topics, self._language, question) is None:
-                return frame
+            for form in (frame, without_opener(frame, self._language)):
+                if fault_of(form, topics, self._language, question) is None:
+                    return form
         return None

@@ -95,5 +95,11 @@ def readable(attribute: str) -> str:
     """An attribute as people write it: `priceRange`, `Price_Range` and `price.range` are "price range"."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|_|(?<=[a-zA-Z])\.(?=[a-zA-Z])", " ", attribute)
     words = re.sub("[<>|]", " ", spaced).split()
-    shouted = attribute.isupper() and len(attribute) > 4
-    return " ".join(word.lower() if word.istitle() or shouted else word for word in words) or "value"
+    shouted = attribute.isascii() and attribute.isupper() and len(attribute) > 4
+    return (
+        " ".join(
+            word.lower() if (word.isascii() and word.istitle() and word[0].isalpha()) or shouted else word
+            for word in words
+        )
+        or "value"
+    )
