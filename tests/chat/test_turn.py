@@ -118,6 +118,7 @@ def test_the_facts_asked_for(talk, questions, expected):
         ["What does the Fernway Stove cost?", "Who wrote Summer?", "How much does it weigh?"],
         ["What is the cheapest laptop?"],
         ["Who owns Kestrel Mill?"],
+        ["Fernway Lamp多少钱？", "它的成本呢"],
         ["望江楼门票多少钱？", "黄鹤楼门票多少钱？"],
     ],
 )

@@ -38,13 +38,13 @@ def test_a_damaged_candidate_is_rejected_although_templates_would_cover_for_it(b
 
 
 def test_a_candidate_that_breaks_a_stored_test_is_rejected(bases, empty_store):
-    empty_store.add(facts=[Fact("Fernway Lamp", "price", "$35")])
-    deaf = damaged(bases, selection.PART, lambda key, tensor: tensor - 50 if key == "mlp.4.bias" else tensor)
+    empty_store.add(facts=[Fact("Fernway Lamp", "price", "$35"), Fact("Fernway Lamp", "colour", "red")])
+    confused = damaged(bases, selection.PART, lambda key, tensor: -tensor if key.startswith("mlp.4") else tensor)
     tests = [
-        GateTest("What does the Fernway Lamp cost?", (("Fernway Lamp", "price"),)),
+        GateTest("Is the Fernway Lamp expensive?", (("Fernway Lamp", "price"),)),
         GateTest("Who?", (("X", "y"),)),
     ]
     findings = Findings()
-    judge_tests(Responder(empty_store, bases), Version(bases, Weights()), deaf, tests, findings)
-    assert findings.faults == ["it breaks the test question 'What does the Fernway Lamp cost?'."]
+    judge_tests(Responder(empty_store, bases), Version(bases, Weights()), confused, tests, findings)
+    assert findings.faults == ["it breaks the test question 'Is the Fernway Lamp expensive?'."]
     assert "fails, as it did before" in findings.summary[0]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tripletalk.chat.terms import terms_of
+from tripletalk.chat.terms import core_terms, terms_of
 from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.languages.profile import profile_of, readable
 from tripletalk.core.languages.wordings import concepts_named, concepts_within, wordings
@@ -63,6 +63,7 @@ class Bank:
         self.names = np.array(
             [row - self.starts[c] < len(w.names) for c, w in enumerate(entries.values()) for row in self.rows(c)]
         )
+        self.name_terms = {core_terms(name) for wording in entries.values() for name in wording.names} - {frozenset()}
         self.all_terms = frozenset().union(*self.terms)
 
     def rows(self, concept: int) -> range:

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tripletalk.chat.cards import Bank, Card, Vectors
-from tripletalk.chat.terms import coverage, terms_of, weight_of
+from tripletalk.chat.terms import core_terms, coverage, terms_of, weight_of
 
 SIGNALS = 21
 _SAME_WORDING = 0.9
+
+Mask = NDArray[np.bool_]
 
 
 class Heard(NamedTuple):
@@ -29,12 +31,16 @@ def evidence_for(heard: Heard, cards: Sequence[Card], bank: Bank, unknown_rows: 
     return np.hstack([_by_meaning(heard, cards, bank, unknown_rows), _by_words(heard, cards, bank, unknown_rows)])
 
 
-def known_wordings(signals: Vectors, cards: Sequence[Card]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def known_wordings(heard: Heard, signals: Vectors, cards: Sequence[Card], bank: Bank) -> tuple[Mask, Mask]:
     """Where the question is all but one of the attribute's wordings, and where it is another attribute's instead."""
-    fit, lead, over_absent = signals[:, 4], signals[:, 5], signals[:, 7]
-    is_common = np.array([card.link > 0 for card in cards])
+    fit, lead, over_absent, shared_words = signals[:, 4], signals[:, 5], signals[:, 7], signals[:, 16]
     its_own = (fit >= _SAME_WORDING) & (lead > -0.03) & (over_absent > -0.08)
-    return its_own, is_common & (fit - over_absent >= _SAME_WORDING + 0.04) & (over_absent < -0.14)
+    anothers = (fit - over_absent >= _SAME_WORDING + 0.04) & (over_absent < -0.14)
+    if core_terms(heard.text) in bank.name_terms:
+        # It is just the name of some attribute, and not of those that share no word with it.
+        its_own, anothers = its_own & (shared_words > 0), anothers | (shared_words == 0)
+    # An attribute with an unknown name may be that other attribute.
+    return its_own, anothers & np.array([card.link > 0 for card in cards])
 
 
 def _by_meaning(heard: Heard, cards: Sequence[Card], bank: Bank, unknown_rows: Collection[int]) -> Vectors:

@@ -9,9 +9,10 @@ from tripletalk.chat.asking import asking_part, is_yes_no, pieces_of
 from tripletalk.chat.cards import Option
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.evidence import Heard
+from tripletalk.chat.measures import finder
 from tripletalk.chat.mentions import Mention
 from tripletalk.chat.selection import Selector
-from tripletalk.chat.terms import kind_terms, terms_of
+from tripletalk.chat.terms import core_terms, kind_terms, terms_of
 from tripletalk.core.frames import SLOT
 from tripletalk.core.languages.profile import Profile, readable
 from tripletalk.core.languages.wordings import OVERVIEW
@@ -24,6 +25,7 @@ _A_KIND = 0.74
 # Of two attributes that fit about as well, the one that has not been told yet is meant.
 _ALREADY_TOLD = 0.7
 _SUGGESTED = 0.5
+_RANGING_BONUS = 0.5
 # An overview that was not wanted misleads nobody.
 _OVERVIEW_BONUS = 0.35
 
@@ -108,6 +110,8 @@ class Interpreter:
         rivals = self.catalogue.options(entity) if entity else [Option(OVERVIEW)]
         scores = self.scores(question, [*rivals, *self._reverse_options(mention)])
         score, option = max(((score, option) for option, score in scores.items() if option.reverse), default=(-1, None))
+        # The reply spells out the attribute and the value, so a question for "which ones" needs less certainty.
+        score += _RANGING_BONUS * bool(finder(self.profile, "ranging").search(question))
         checks_one = is_yes_no(question, self.profile)
         return Reading(question, None, (option,) if option and score > 0 and not checks_one else (), score, mention)
 
@@ -139,7 +143,8 @@ class Interpreter:
 
     def _suggested(self, piece: str, options: Sequence[Option]) -> Option | None:
         """ "Is it Thai?" and "Is it from 1999?" ask for the one attribute that has such values."""
-        rest, attributes = SLOT.sub(" ", piece), set()
+        rest = SLOT.sub(" ", piece)
+        attributes: set[str] = set()
         for value, owners in self._values.items():
             if value in rest:
                 rest, attributes = rest.replace(value, " "), attributes | owners
@@ -147,6 +152,6 @@ class Interpreter:
         if not fitting and (signs := unit_signs(piece)):
             rest = re.sub(r"\d", " ", rest)
             fitting = [option for option in options if unit_signs(option.sample) == signs and len(option.sample) < 16]
-        words = {term for term in terms_of(rest) - kind_terms() if self.profile.space or len(term) == 1}
+        words = core_terms(rest) - kind_terms()
         is_open = self.profile.finder("question_words").search(piece)
         return fitting[0] if len(fitting) == 1 and not words and not is_open else None

@@ -78,10 +78,10 @@ class Selector:
         with torch.inference_mode():
             scores = self.head(pairs).numpy()
         # Whatever the head has learned, a known wording decides. This is why a taught one works at once.
-        its_own, anothers = known_wordings(pairs.signals.numpy(), cards)
+        its_own, anothers = known_wordings(heard, pairs.signals.numpy(), cards, self.listener.cards.bank(language))
         forward = np.array([not card.option.reverse for card in cards])
         scores = np.where(
-            its_own & forward, scores.clip(min=_KNOWN), np.where(anothers & forward, scores - 1, scores)
+            its_own & forward, scores.clip(min=_KNOWN), np.where(anothers & forward, scores.clip(max=-_KNOWN), scores)
         ).tolist()
         return {card.option: score for card, score in zip(cards, scores, strict=True)}
 

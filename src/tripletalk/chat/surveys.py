@@ -11,14 +11,13 @@ from tripletalk.chat.listing import Lister
 from tripletalk.chat.measures import Measure, finder, measure_in
 from tripletalk.chat.mentions import Mention, asked_about, masked
 from tripletalk.chat.readings import Interpreter
-from tripletalk.chat.terms import coverage, kind_terms, terms_of
+from tripletalk.chat.terms import core_terms, coverage, kind_terms, terms_of
 from tripletalk.core.frames import SLOT
 from tripletalk.core.languages.profile import language_of, readable
 from tripletalk.core.languages.wordings import concepts_named, concepts_within, wordings
 from tripletalk.core.names import short_name
 from tripletalk.core.quantities import quantity_of
 from tripletalk.core.records import Entity, Fact
-from tripletalk.core.text import has_han
 from tripletalk.core.values import truth_of
 
 _CONFIDENCE = 0.85
@@ -153,7 +152,7 @@ class Surveyor:
                 return []
             holders = {fact.subject for fact in knowledge.facts_with(flag) if truth_of(fact.value)}
             facts, spent = [fact for fact in facts if fact.subject in holders], spent | terms_of(readable(flag))
-        left = {term for term in terms_of(SLOT.sub(" ", rest)) - spent if not has_han(term) or len(term) == 1}
+        left = core_terms(SLOT.sub(" ", rest)) - spent
         for term in left:
             described = [fact for fact in facts if term in terms_of(f"{fact.entity} {fact.domain}")]
             if described or not self._is_their_kind(term, rest, facts):

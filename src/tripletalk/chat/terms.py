@@ -27,6 +27,11 @@ def terms_of(text: str) -> frozenset[str]:
     return frozenset(terms)
 
 
+def core_terms(text: str) -> frozenset[str]:
+    """Without the pairs of Chinese characters, which reach into the neighbouring words."""
+    return frozenset(term for term in terms_of(text) if len(term) == 1 or not has_han(term))
+
+
 def weight_of(terms: frozenset[str]) -> float:
     """A term weighs more the fewer common attributes use it."""
     counts = _concept_counts()

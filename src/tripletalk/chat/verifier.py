@@ -152,7 +152,7 @@ def _opening(clause: str, profile: Profile) -> str | None:
 
 def _may_open_with(kind: str, topics: Sequence[Topic], question: str, profile: Profile) -> bool:
     if kind == "regrets":
-        return topics[0].kind == "no"
+        return False  # A no is not always bad news.
     if kind == "courtesies":
         checks = any(is_yes_no(piece, profile) for piece in pieces_of(question, profile)[0])
         asks_openly = bool(profile.finder("question_words").search(question)) and not checks
