@@ -87,6 +87,7 @@ def cited(reply):
         (["What is your cheapest item under $500?"], {"Fernway Lamp.price"}),
         (["Show me anything over $50"], {"Brindle Hammock.price", "Fernway Stove.price"}),
         (["When was the maker of the Fernway Lamp founded?"], {"Fernway Lamp.maker", "Oldmoor.founded"}),
+        (["What is the weight of the maker of the Fernway Lamp?"], {"Fernway Lamp.maker"}),
         (["Is the Fernway Lamp made by Tessaly?"], {"Fernway Lamp.maker"}),
         (["How can I call Orlo?", "Madrid", "what was that number again?"], {"Orlo (Madrid).phone"}),
         (

@@ -20,8 +20,11 @@ def test_outside_text_cannot_spell_a_slot(text):
 
 @given(st.text(max_size=20))
 def test_any_value_is_filled_in_exactly(value):
-    assert value in fill("<E> costs <1>, and weighs <2>.", {"<E>": "<1>", "<1>": value, "<2>": r"\1 <E>"})
+    assert value.removesuffix("。") in fill(
+        "<E> costs <1>, and weighs <2>.", {"<E>": "<1>", "<1>": value, "<2>": r"\1 <E>"}
+    )
 
 
 def test_a_value_keeps_its_own_full_stop():
     assert fill("The maker is <1>.", {"<1>": "Acme Inc."}) == "The maker is Acme Inc."
+    assert fill("门票是<1>哦。", {"<1>": "免费。"}) == "门票是免费哦。"

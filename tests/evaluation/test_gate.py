@@ -38,7 +38,7 @@ def test_a_damaged_candidate_is_rejected_although_templates_would_cover_for_it(b
 
 
 def test_a_candidate_that_breaks_a_stored_test_is_rejected(bases, empty_store):
-    empty_store.add(facts=[Fact("Fernway Lamp", "price", "$35"), Fact("Fernway Lamp", "colour", "red")])
+    empty_store.add(facts=[Fact("Fernway Lamp", "price", "$35"), Fact("Fernway Lamp", "wick", "flat")])
     confused = damaged(bases, selection.PART, lambda key, tensor: -tensor if key.startswith("mlp.4") else tensor)
     tests = [
         GateTest("Is the Fernway Lamp expensive?", (("Fernway Lamp", "price"),)),

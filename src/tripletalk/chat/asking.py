@@ -34,6 +34,11 @@ def is_yes_no(question: str, profile: Profile) -> bool:
     return bool(re.search(profile.text("yes_no_question"), question, re.IGNORECASE))
 
 
+def asks_for_more(text: str, profile: Profile) -> bool:
+    rest, count = profile.finder("more").subn(" ", text)
+    return bool(count) and set(profile.topic_words(rest)) <= set(profile.topic_words(profile.text("more_fillers")))
+
+
 def pieces_of(message: str, profile: Profile) -> tuple[list[str], str]:
     """The clauses of the asking part, and a wider text to fall back on if none of them asks for anything.
 

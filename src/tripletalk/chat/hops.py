@@ -9,8 +9,11 @@ from tripletalk.core.names import is_alias, spellings
 from tripletalk.core.records import Fact
 
 
-def second_hop(reading: Reading, interpreter: Interpreter) -> tuple[Fact, Reading] | None:
-    """The fact that leads to another entity, and what the rest of the question asks of that one."""
+def second_hop(reading: Reading, interpreter: Interpreter) -> tuple[Fact, Reading | None] | None:
+    """The fact that leads to another entity, and what the rest of the question asks of that one.
+
+    The reading is None if that is not stored: the maker's phone number is not the product's.
+    """
     assert reading.entity
     catalogue, profile, question = interpreter.catalogue, interpreter.profile, reading.question
     for attribute, facts in catalogue.facts_of(reading.entity).items():
@@ -30,8 +33,10 @@ def second_hop(reading: Reading, interpreter: Interpreter) -> tuple[Fact, Readin
         targets = [entity for entity in dict.fromkeys(targets) if entity != reading.entity]
         onward = [r for entity in targets[:9] if (r := interpreter.about(rest, entity)).asked and not r.is_overview]
         # "Who is its director?" leaves "Who is it?", which is no second question.
-        if len(onward) == 1 and (
-            profile.topic_words(rest.replace(ENTITY_SLOT, "")) or profile.finder("hop_words").search(rest)
-        ):
+        if not (profile.topic_words(rest.replace(ENTITY_SLOT, "")) or profile.finder("hop_words").search(rest)):
+            continue
+        if len(onward) == 1:
             return facts[0], onward[0]
+        if targets and not reading.is_overview and any(option.attribute != attribute for option in reading.asked):
+            return facts[0], None
     return None

@@ -15,7 +15,7 @@ from tripletalk.chat.selection import Selector
 from tripletalk.chat.terms import core_terms, kind_terms, terms_of
 from tripletalk.core.frames import SLOT
 from tripletalk.core.languages.profile import Profile, readable
-from tripletalk.core.languages.wordings import OVERVIEW
+from tripletalk.core.languages.wordings import OVERVIEW, concepts_named
 from tripletalk.core.records import Entity
 from tripletalk.core.values import unit_signs
 
@@ -133,10 +133,9 @@ class Interpreter:
             return {suggested: _SUGGESTED} if suggested else {option: scores[option] for option in fitting}
         said, names = terms_of(piece), {option: terms_of(readable(option.attribute)) for option in scores}
         named = [option for option in scores if names[option] and names[option] <= said]
-        best = max(
-            fitting,
-            key=lambda option: scores[option] - _ALREADY_TOLD * (option.attribute in told and option not in named),
-        )
+        # An attribute asked for by name is meant even if it has been told, unless the name has two meanings.
+        spent = {o for o in fitting if o.attribute in told and (o not in named or len(concepts_named(o.attribute)) > 1)}
+        best = max(fitting, key=lambda option: scores[option] - _ALREADY_TOLD * (option in spent))
         also = [o for o in named if best in named and scores[o] > -0.5 and names[o].isdisjoint(names[best])]
         # In "the album artist" one name qualifies the other. Only a language without spaces runs two together.
         return {option: max(scores[option], 0.01) for option in (best, *([] if self.profile.space else also))}

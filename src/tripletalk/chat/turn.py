@@ -17,10 +17,23 @@ from tripletalk.core.records import Language, Message, Reply
 from tripletalk.models.encoder import Encoded
 from tripletalk.store.store import Store
 
-_HISTORY = 40
+_HISTORY_CHARACTERS = 6000
+_MESSAGE_CHARACTERS = 1200
 _DESCRIPTIONS_SEARCHED = 30
 # Above this, stored facts answer even what sounds like small talk.
 _SURE = 0.9
+
+
+def _recent(history: Sequence[Message]) -> list[Message]:
+    """Reading costs time by the character, so long messages lose their middle and old ones are forgotten."""
+    kept, room, half = [], _HISTORY_CHARACTERS, _MESSAGE_CHARACTERS // 2
+    for message in reversed(history):
+        text = message.content
+        text = f"{text[:half]} {text[-half:]}" if len(text) > _MESSAGE_CHARACTERS else text
+        if (room := room - len(text)) < 0:
+            break
+        kept.append(Message(message.role, text))
+    return kept[::-1]
 
 
 class Responder:
@@ -38,7 +51,7 @@ class Responder:
         return lookup
 
     def reply(self, messages: Sequence[Message], version: Version) -> Reply:
-        messages, text, lookup = messages[-_HISTORY:], messages[-1].content, self.lookup()
+        messages, text, lookup = [*_recent(messages[:-1]), messages[-1]], messages[-1].content, self.lookup()
         language = lookup.language_of(messages)
         answer = lookup.answer(messages, version.selector, language) if lookup.catalogue.attributes else None
         confidence = answer.confidence if answer else 0.0

@@ -54,6 +54,8 @@ def fill(frame: str, fillers: dict[str, str]) -> str:
 
     def filling(match: re.Match[str]) -> str:
         text = fillers[match[1]]
+        if not match[2]:
+            return text.removesuffix("。") if match.end() < len(frame) else text
         return text if text.endswith(tuple(".。!！?？")) else text + match[2]
 
     return re.sub(SLOT.pattern + "([.。]?)", filling, frame)
