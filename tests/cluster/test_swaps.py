@@ -39,6 +39,9 @@ def publish(site, scale):
 def test_no_request_fails_or_mixes_versions(install, report):
     site = install(servers=2, real_bot=True)
     mute = publish(site, 0).version
+    # It babbles up to the length limit, which is slow. Once for each server is enough: then the cache answers.
+    for api in site.apis:
+        api.ask(QUESTION)
     writers = {0: "model", mute: "template"}
     with site.traffic(clients=16, message=QUESTION) as traffic:
         for swap in range(SWAPS):
