@@ -93,7 +93,7 @@ class _Turn:
         subjects = SubjectFinder(self._interpreter, context)
         subject = self._repeated(mentions, subjects) or subjects.find(text, mentions)
         answerer = Answerer(self._interpreter, self._lister, self._lookup.reader, self._history)
-        return subject and answerer.answer(subject)
+        return answerer.answer(subject) if subject else None
 
     def _context(self, history: Sequence[Message]) -> Context:
         return ContextReader(self._catalogue, self._lookup.mentions_in).read(history)
