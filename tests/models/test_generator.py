@@ -14,7 +14,7 @@ from tripletalk.models.hub import model_folder
 from tripletalk.models.parts import Part, pack, unpack
 from tripletalk.models.speaker import Speaker
 from tripletalk.models.training import Diverged
-from tripletalk.models.tuning import tune
+from tripletalk.models.tuning import best_blend, tune
 
 CPU = Hardware(torch.device("cpu"), torch.float32)
 PAIRS = [("a <1>", "<E> is <1>."), ("b: no", "Not b.")]
@@ -91,3 +91,11 @@ def test_an_adapter_fits_only_its_own_base():
 def test_a_missing_model_says_what_to_do():
     with pytest.raises(Unavailable, match="TRIPLETALK_BASE_MODEL_EN"):
         model_folder("/no/such/folder")
+
+
+def test_training_that_only_did_harm_is_mostly_undone(tiny_base):
+    trainer = Generator(tiny_base, CPU, trainable=True)
+    start = tune(trainer, trainer.new_adapter(), PAIRS * 600, 2e-2)
+    harmed = {name: tensor * (0.0 if name.endswith("up") else 1.0) for name, tensor in start.items()}
+    assert torch.allclose(best_blend(trainer, start, harmed, PAIRS)["0.up"], start["0.up"] * 0.9)
+    assert torch.equal(best_blend(trainer, harmed, start, PAIRS)["0.up"], start["0.up"])

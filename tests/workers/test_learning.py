@@ -20,6 +20,7 @@ def learn(empty_store, monkeypatch, tmp_path):
     monkeypatch.setattr(writing_course, "_FEWEST_EXAMPLES", 40)
     monkeypatch.setattr(writing_course, "_EXAMPLES_PER_TOPIC", 12)
     monkeypatch.setattr(writing_course, "_HELD_OUT", 16)
+    monkeypatch.setattr(writing_course, "_VALIDATION", 8)
     monkeypatch.setattr(selection_course, "_DRILLS", 160)
     settings = Settings(data=tmp_path)
     trainable = Bases(settings, trainable=True)

@@ -46,11 +46,12 @@ def fault_of(frame: str, topics: Sequence[Topic], language: Language, question: 
     return _fault_of_clauses(frame, topics, licences, profile)
 
 
-def without_opener(frame: str, language: Language) -> str:
-    """Most frames that fail only begin with a "Yes," or a "Sure," that does not suit the question."""
+def verified(frame: str, topics: Sequence[Topic], language: Language, question: str) -> str | None:
+    """The frame if it may be said. One whose only fault is an unsuitable "Yes," or "Sure," loses that word."""
     opener, *rest = re.split(_PAUSE, frame, maxsplit=1)
     profile = profile_of(language)
-    return profile.sentence(rest[0].strip()) if rest and _opening(opener, profile) else frame
+    forms = [frame, *([profile.sentence(rest[0].strip())] if rest and _opening(opener, profile) else [])]
+    return next((form for form in forms if fault_of(form, topics, language, question) is None), None)
 
 
 def clauses_of(text: str, profile: Profile) -> list[str]:

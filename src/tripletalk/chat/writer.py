@@ -8,7 +8,7 @@ from tripletalk.chat.answers import Statement, Worded
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.masking import mask, question_ending
 from tripletalk.chat.templates import template_frame
-from tripletalk.chat.verifier import fault_of, without_opener
+from tripletalk.chat.verifier import verified
 from tripletalk.core.frames import ENTITY_SLOT, SLOT, VALUE_SLOTS, Topic, describe, fill, prompt_of
 from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.languages.profile import profile_of
@@ -79,8 +79,6 @@ class FrameWriter:
             (prompt_of(facts, question), voice_for(question)),
             (prompt_of(facts, f"{topics[0].label}?"), 0),
         ):
-            frame = speaker.say(prompt, voice, facts, hints)
-            for form in (frame, without_opener(frame, self._language)):
-                if fault_of(form, topics, self._language, question) is None:
-                    return form
+            if frame := verified(speaker.say(prompt, voice, facts, hints), topics, self._language, question):
+                return frame
         return None

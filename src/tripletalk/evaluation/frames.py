@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tripletalk.chat.runtime import Version
-from tripletalk.chat.verifier import fault_of
+from tripletalk.chat.verifier import verified
 from tripletalk.chat.writer import voice_for
 from tripletalk.core.frames import prompt_of, topics_of
 from tripletalk.core.updates import Example
@@ -34,7 +34,9 @@ def score_frames(version: Version, examples: Sequence[Example], written: int) ->
         return None
     frames = speaker.say_all([(prompt_of(e.facts, e.question), voice_for(e.question), [e.reply]) for e in sample])
     faulty = [
-        e for e, frame in zip(sample, frames, strict=True) if fault_of(frame, topics_of(e.facts), language, e.question)
+        e
+        for e, frame in zip(sample, frames, strict=True)
+        if not verified(frame, topics_of(e.facts), language, e.question)
     ]
     lost = sum(version.writer(language).frame(topics_of(e.facts), e.question) is None for e in faulty)
     return FrameScores(speaker.perplexity(pairs_of(examples)), 1 - len(faulty) / len(sample), 1 - lost / len(sample))

@@ -12,7 +12,7 @@ from tripletalk.core.updates import Example, UpdateOptions
 from tripletalk.evaluation.frames import pairs_of
 from tripletalk.models.adapters import adapter_name, stamp
 from tripletalk.models.parts import Part
-from tripletalk.models.tuning import tune
+from tripletalk.models.tuning import best_blend, tune
 from tripletalk.store.store import Store
 from tripletalk.workers.material import Material
 from tripletalk.workers.strategies.continuation import continued
@@ -23,6 +23,7 @@ from tripletalk.workers.strategies.template import TemplateDialogues
 _EXAMPLES_PER_TOPIC = 24
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 120, 400
 _HELD_OUT = 64
+_VALIDATION = 40
 _CONTINUED = 24
 _RATE = 3e-4
 # A base without an adapter first has to learn what a frame is.
@@ -32,10 +33,11 @@ _FIRST_RATE = 1.5e-3
 
 @dataclass(frozen=True)
 class Course:
-    """What to train on, and examples held out from it for the gate."""
+    """What to train on, and examples kept from it: to choose how far to go, and for the gate."""
 
     language: Language
     examples: list[Example]
+    validation: list[Example]
     held_out_new: list[Example]
     held_out_old: list[Example]
 
@@ -65,8 +67,12 @@ def synthesise(
     topics = topics or starter_topics(language)[::200]
     topics = random.Random(seed).sample(list(topics), len(topics))
     count = min(_MOST_EXAMPLES, max(_FEWEST_EXAMPLES, _EXAMPLES_PER_TOPIC * len(topics)))
-    templates = TemplateDialogues(language, seed).examples(topics, count + _HELD_OUT, material.topics[language])
-    held_out, templates = _split(templates, min(_HELD_OUT, len(templates) // 2))
+    writer = TemplateDialogues(language, seed)
+    templates = writer.examples(topics, count + _HELD_OUT + _VALIDATION, material.topics[language])
+    # The last ones found are the rarest, and would be no fair sample.
+    random.Random(seed).shuffle(templates)
+    held_out, templates = _split(templates, min(_HELD_OUT, len(templates) // 3))
+    validation, templates = _split(templates, min(_VALIDATION, len(templates) // 3))
     new = templates if "template" in strategies else []
     if "continuation" in strategies and (chatter := active.chatter(language)):
         new = new + continued(templates[:_CONTINUED], chatter)
@@ -84,9 +90,9 @@ def synthesise(
     held_out_old, old = _split(random.Random(seed).sample(old, len(old)), _HELD_OUT)
     if active.adapter("knowledge", language) is None:
         old += starter_pool(language, _FIRST_COURSE, seed + 1)
-    unseen = {(example.facts, example.question, example.reply) for example in (*held_out, *held_out_old)}
+    unseen = {(example.facts, example.question, example.reply) for example in (*validation, *held_out, *held_out_old)}
     examples = [e for e in (*new, *old) if (e.facts, e.question, e.reply) not in unseen]
-    return Course(language, examples, held_out or held_out_old, held_out_old)
+    return Course(language, examples, validation, held_out or held_out_old, held_out_old)
 
 
 def teach(
@@ -96,6 +102,8 @@ def teach(
     start = active.adapter("knowledge", language)
     adapter = start.tensors if start else generator.new_adapter()
     tuned = tune(generator, adapter, pairs_of(course.examples), _RATE if start else _FIRST_RATE, on_step)
+    if start:
+        tuned = best_blend(generator, adapter, tuned, pairs_of(course.validation))
     learned = {*map(tuple, start.about.get("topics", ()) if start else ()), *material.topics[language]}
     about = {**stamp(generator.name), "topics": sorted(learned), "material": material.digest(language)}
     parts = {adapter_name("knowledge", language): Part(tuned, about)}
