@@ -14,6 +14,7 @@ from tripletalk.core.languages.profile import language_of
 from tripletalk.core.records import LANGUAGES, Language, Message, Reply
 from tripletalk.core.settings import Settings
 from tripletalk.models.hub import model_folder
+from tripletalk.models.memory import limit_caches, release_free_memory
 from tripletalk.models.parts import DamagedPart
 from tripletalk.store.store import Store
 from tripletalk.store.versions import DamagedVersion
@@ -37,6 +38,7 @@ class Bot:
         """Download what is missing, and load the languages that the stored attributes are in. Others load on demand."""
         for language in LANGUAGES:
             model_folder(self._settings.base_model(language))
+        limit_caches()
         bases = Bases(self._settings)
         self._loaded = bases, Responder(self._store, bases)
         spoken, version = self._warm(), self._active()
@@ -55,6 +57,7 @@ class Bot:
         while threading.main_thread().is_alive():
             with suppress(TripletalkError):
                 self._warm()
+            release_free_memory()
             threading.main_thread().join(_WARMING_SECONDS)
 
     def _warm(self) -> set[Language]:
