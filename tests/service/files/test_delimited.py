@@ -44,6 +44,20 @@ def test_chinese_headings_and_encodings(triples, encoding):
     assert triples(content) == [("故宫", "门票", "60元"), ("颐和园", "开放时间", "6:30至18:00")]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        *(("gb18030", word) for word in ("水壶", "红", "张三", "蓝色 mill", "鑫源")),
+        *(("cp1252", word) for word in ("Größe", "Müller", "café", "Bob’s", "£3", "20°C", "créée")),
+        ("utf-8", "红"),
+    ],
+)
+def test_one_word_beyond_ascii_in_a_long_file_is_read_right(triples, encoding, word):
+    rows = "".join(f"Kettle {number},colour,red\n" for number in range(300))
+    content = f"entity,attribute,value\n{rows}Mill,colour,{word}\n".encode(encoding)
+    assert triples(content)[-1] == ("Mill", "colour", word)
+
+
 def test_an_encoding_can_be_named_and_a_wrong_one_is_refused(triples):
     content = "名稱,價格\n水壺,49\n".encode("big5")
     assert triples(content, encoding="big5") == [("水壺", "價格", "49")]

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zlib
+from itertools import islice
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -17,6 +18,7 @@ ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _GZIP = b"\x1f\x8b"
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][0-9@-~\x80-\xff]*")
 _FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".csv": "csv",
     ".tsv": "csv",
@@ -56,11 +58,18 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((ZIP, OLD_OFFICE))
 
 
+def _telling(data: bytes) -> bytes:
+    """The words beyond ASCII. Among many others, a few Chinese ones would pass for Windows-1252."""
+    if data.isascii() or b"\0" in data:
+        return data
+    return b"".join(data[max(0, m.start() - 1) : m.end()] + b" " for m in islice(_BEYOND_ASCII.finditer(data), 10_000))
+
+
 class Text:
     """Bytes that are decoded as they are read."""
 
     def __init__(self, data: bytes, encoding: str | None) -> None:
-        encoding = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+        encoding = encoding or chardet.detect(_telling(data), include_encodings=_ENCODINGS)["encoding"]
         if encoding is None:
             raise InvalidInput(f"this is not a text file or a workbook. {_SUPPORTED}")
         self._data = data
