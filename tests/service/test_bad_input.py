@@ -7,6 +7,8 @@ import urllib.request
 
 import pytest
 
+from tripletalk.service.http import bodies
+
 GOOD = ["Mug", "price", "$5"]
 JSON = {"Content-Type": "application/json"}
 
@@ -138,6 +140,13 @@ def test_a_declared_size_is_refused_before_the_body_is_sent(shared_service, path
     with socket.create_connection(("127.0.0.1", shared_service.admin.base_url.port), timeout=3) as connection:
         connection.sendall(f"{head}Content-Type: {content_type}\r\nContent-Length: {513 * 2**20}\r\n\r\n".encode())
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_a_body_that_stalls_is_refused(shared_service, monkeypatch):
+    monkeypatch.setattr(bodies, "GRACE_SECONDS", 0.1)
+    with socket.create_connection(("127.0.0.1", shared_service.admin.base_url.port), timeout=5) as connection:
+        connection.sendall(b"POST /v1/chat HTTP/1.1\r\nHost: localhost\r\nContent-Length: 90\r\n\r\n{")
+        assert connection.recv(100).startswith(b"HTTP/1.1 408")
 
 
 def test_a_client_that_reads_only_after_sending_still_gets_the_refusal(shared_service):

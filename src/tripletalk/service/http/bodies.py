@@ -1,6 +1,8 @@
 """Reading a request's body: within its limit, and with numbers as they were written."""
 
+import asyncio
 import json
+import time
 from collections.abc import AsyncGenerator
 from typing import Any, NoReturn, Self
 
@@ -8,6 +10,8 @@ from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
 MEGABYTE = 2**20
+# A body that trickles in would hold its connection for ever.
+GRACE_SECONDS, SLOWEST_RATE = 60.0, 2000
 
 
 class WrittenNumber(float):
@@ -30,12 +34,18 @@ class BoundedRequest(Request):
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
         self._check_size(int(self.headers.get("content-length", 0)))
-        size = 0
+        size, chunks, started = 0, super().stream(), time.monotonic()
         try:
-            async for chunk in super().stream():
+            while True:
+                async with asyncio.timeout(started + GRACE_SECONDS + size / SLOWEST_RATE - time.monotonic()):
+                    chunk = await anext(chunks, None)
+                if chunk is None:
+                    break
                 size += len(chunk)
                 self._check_size(size)
                 yield chunk
+        except TimeoutError:
+            raise HTTPException(408, f"The body came more slowly than {SLOWEST_RATE} bytes a second.") from None
         except ClientDisconnect:
             raise HTTPException(400, "The body was cut off.") from None
 

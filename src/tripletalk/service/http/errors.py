@@ -17,6 +17,7 @@ _CODES = {status: kind.code for kind, status in _STATUSES.items()} | {
     401: "unauthorized",
     403: "forbidden",
     405: "method_not_allowed",
+    408: "too_slow",
     415: "unsupported_media_type",
     429: "too_many_requests",
     500: "internal_error",
