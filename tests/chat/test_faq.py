@@ -7,7 +7,7 @@ import pytest
 from tripletalk.chat import faq, faq_learning
 from tripletalk.chat.faq import FaqMatcher
 from tripletalk.chat.faq_calibration import meaning_limit
-from tripletalk.chat.faq_learning import learn_faqs
+from tripletalk.chat.faq_learning import has_new_faqs, learn_faqs
 from tripletalk.chat.faq_part import Learned
 from tripletalk.core.languages.profile import language_of
 from tripletalk.core.records import Fact, Faq
@@ -63,7 +63,7 @@ def desk(bases, store):
 
 @pytest.fixture(scope="module")
 def learned(bases):
-    return learn_faqs(bases.encoder, bases.small_talk, LIBRARY, None)
+    return learn_faqs(bases.encoder, bases.small_talk, LIBRARY)
 
 
 def test_no_faqs_give_no_match(desk):
@@ -169,12 +169,13 @@ def test_entries_changed_after_training_are_right(desk, learned):
 
 def test_nothing_is_trained_twice_or_on_too_little(bases, learned):
     reworded_answers = [replace(entry, answer=entry.answer.upper()) for entry in reversed(LIBRARY)]
-    assert learn_faqs(bases.encoder, bases.small_talk, reworded_answers, learned.part) is None
-    assert learn_faqs(bases.encoder, bases.small_talk, [PASSWORD, HOURS], None) is None
+    assert not has_new_faqs(reworded_answers, learned.part, bases.encoder.name)
+    assert not has_new_faqs([PASSWORD, HOURS], None, bases.encoder.name)
+    assert has_new_faqs(LIBRARY, None, bases.encoder.name)
 
 
 def test_a_head_that_does_harm_is_not_kept(bases, learned, monkeypatch):
     head = Learned.from_bytes(learned.part).head
     monkeypatch.setattr(faq_learning.faq_head, "fit_head", lambda *_: {**head, "entries": head["entries"].roll(1, 0)})
-    damaged = learn_faqs(bases.encoder, bases.small_talk, LIBRARY, None)
+    damaged = learn_faqs(bases.encoder, bases.small_talk, LIBRARY)
     assert not damaged.figures["kept"] and not Learned.from_bytes(damaged.part).head

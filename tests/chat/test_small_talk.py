@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tripletalk.chat.chatter import Chatter
 from tripletalk.chat.small_talk import SmallTalk
 from tripletalk.chat.small_talk_filter import is_safe
 from tripletalk.chat.small_talk_pool import pool_of
@@ -75,7 +76,7 @@ def test_a_safe_reply_must_also_fit(bases):
 
 def test_the_fallback_answers_the_nearest_topic_or_stays_neutral(bases):
     def fallback(message):
-        return bases.small_talk.fallback(message, vector(bases, message), language_of(message))
+        return Chatter(None, bases.small_talk, language_of(message)).reply(message, vector(bases, message))[0]
 
     assert "night" in fallback("good night then").lower() or "Rest" in fallback("good night then")
     assert "我是" in fallback("请问你是真人还是机器人")

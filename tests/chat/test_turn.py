@@ -1,5 +1,6 @@
 """Conversations with the real models and the shipped weights."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -174,3 +175,29 @@ def test_a_taught_wording_works_at_once(talk, store):
     store.wordings.put(Wording("sku", ("what do I quote at the counter",), {"zh": "货号"}))
     assert cited(talk(question)) == {"Fernway Stove.sku"}
     assert "货号" in talk("Fernway Stove的货号是多少").text
+
+
+@pytest.mark.parametrize(
+    ("message", "pattern"),
+    [
+        ("hey there, good evening", "hello|hi|hey|evening"),
+        ("thanks ever so much", "welcome|pleasure|glad|happy|any ?time|no problem"),
+        ("right, bye for now", "bye|see you|take care|soon"),
+        ("so who am I talking to?", "bot|assistant|tripletalk"),
+        ("嗨，你好呀", "好|嗨"),
+        ("真是多谢你了", "客气|不用|高兴|应该"),
+        ("那就再见啦", "见|拜"),
+        ("你到底是谁呀", "机器人|助手|程序"),
+    ],
+)
+def test_courtesies_get_a_sensible_reply(talk, message, pattern):
+    reply = talk(message)
+    assert reply.route == "open" and re.search(pattern, reply.text, re.IGNORECASE), reply.text
+
+
+def test_a_band_called_yes_is_no_flag(talk, store):
+    artists = ("Yes", "Low", "Can", "Air", "Muse")
+    store.add(
+        facts=[Fact(f"Quillon {name} Suite", "artist", artist) for name, artist in zip("ABCDE", artists, strict=True)]
+    )
+    assert re.search(r"(is|by) Yes\.", talk("Who is the artist of Quillon A Suite?").text)

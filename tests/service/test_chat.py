@@ -13,6 +13,7 @@ def test_a_posted_fact_is_used_and_cited_by_the_next_message(service):
         "route": "knowledge",
         "facts": [{"id": 1, "entity": "Aurora Kettle", "attribute": "price", "value": "$49", "domain": "default"}],
         "writer": "template",
+        "attention": [],
         "model_version": 0,
         "conversation_id": None,
     }

@@ -21,7 +21,9 @@ def test_a_completion_is_the_chat_answer_with_its_grounds(client, shared_service
     completion = client.chat.completions.create(model="tripletalk", messages=QUESTION, temperature=2, max_tokens=1)
     [choice] = completion.choices
     assert (choice.message.role, choice.message.content, choice.finish_reason) == ("assistant", native["reply"], "stop")
-    assert completion.tripletalk == {name: native[name] for name in ("route", "facts", "writer", "model_version")}
+    assert completion.tripletalk == {
+        name: native[name] for name in ("route", "facts", "writer", "model_version", "attention")
+    }
 
 
 def test_a_stream_adds_up_to_the_same_reply(client):

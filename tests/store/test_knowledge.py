@@ -60,14 +60,6 @@ def test_a_value_gives_each_of_its_attributes_once(store):
     assert sorted(store.knowledge.attributes_of_values(["yes", "no"])) == [("yes", "parking"), ("yes", "wifi")]
 
 
-def test_each_prefix_gives_its_first_distinct_values(store):
-    pairs = [("genre", "Country music"), ("style", "country"), ("genre", "Country"), ("genre", "county"), ("a", "pop")]
-    store.add(facts=[Fact(name, *pair) for name in "xy" for pair in pairs])
-    first = [("country", "genre"), ("country", "style")]
-    assert store.knowledge.values_starting(["country", "z"], 5) == [*first, ("countrymusic", "genre")]
-    assert store.knowledge.values_starting(["country", "po"], 2) == [*first, ("pop", "a")]
-
-
 def test_facts_outside_their_dates_are_listed_but_never_used(store):
     today = date.today()
     store.add(

@@ -101,13 +101,12 @@ def test_a_version_activated_during_training_stays_active(store):
     assert (store.updates.get(running.update_id).status, store.versions.active_id()) == ("held", 0)
 
 
-def test_retention_keeps_the_versions_in_use_and_every_ancestors_examples(store):
+def test_retention_keeps_the_versions_in_use(store):
     for name in "abcdef":
         learn(store, name)
     store.versions.activate(3)
     store.versions.keep_latest(1)
     assert [version.id for version in store.versions.page().items] == [6, 3, 2, 0]
-    assert [example.question for example in store.versions.examples(3)] == ["a", "b", "c"]
     assert [store.versions.rollback().id for _ in range(2)] == [2, 0]
     with pytest.raises(Conflict, match="nothing to roll back"):
         store.versions.rollback()

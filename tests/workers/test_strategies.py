@@ -32,6 +32,20 @@ def test_a_human_reply_keeps_only_what_its_facts_support():
     assert example == Example("en", "replay", "phone <1>", "How do I call <E>?", "The phone is <1>.")
 
 
+@pytest.mark.parametrize(
+    ("reply", "attribute", "frame"),
+    [
+        ("This hotel is located at 9 Moss Lane.", "address", "It is located at <1>."),
+        ("The address of the hotel is 9 Moss Lane.", "address", "The address of <E> is <1>."),
+        ("I found ten, with the address 9 Moss Lane.", "address", None),
+        ("我记得这家酒店的地址是9 Moss Lane，很好找。", "地址", "地址是<1>。"),
+    ],
+)
+def test_a_kind_of_thing_is_not_claimed_and_a_fragment_is_not_kept(reply, attribute, frame):
+    example = supported_example("", reply, [Fact("Moss Inn", attribute, "9 Moss Lane")], "replay")
+    assert (example and example.reply) == frame
+
+
 def test_a_human_reply_with_yes_and_no_swapped_is_dropped():
     assert supported_example("wifi?", "It has wifi.", [Fact("Moss Inn", "has wifi", "False")], "replay") is None
 
@@ -39,13 +53,13 @@ def test_a_human_reply_with_yes_and_no_swapped_is_dropped():
 def test_replay_draws_on_earlier_updates_and_the_starter_pool():
     earlier = TemplateDialogues("en").examples(TOPICS["en"][:1], 100)
     examples = replay("en", earlier, 40, seed=0)
-    assert (len(examples), sum("thread count" in example.facts for example in examples)) == (40, 20)
+    assert (len(examples), sum("thread count" in example.facts for example in examples)) == (40, 32)
 
 
 def test_only_harmless_continuations_are_kept():
     class Chatter:
         def say_all(self, prompts):
-            return ["Glad to help. Anything else?", "It is a bargain!", "Shall I order it?"]
+            return ["anything else? It is a bargain!", "is a bargain!", "shall I order?"]
 
     examples = [Example("en", "template", "price <1>", "price?", "It costs <1>.")] * 3
-    assert [example.reply for example in continued(examples, Chatter())] == ["It costs <1>. Anything else?"]
+    assert [example.reply for example in continued(examples, Chatter())] == ["It costs <1>. Is there anything else?"]

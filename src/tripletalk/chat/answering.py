@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from tripletalk.chat.answers import Answer, Statement, Worded
 from tripletalk.chat.asking import asks_for_more, with_stand_in
-from tripletalk.chat.descriptions import Quote, Reader, quotes_of
+from tripletalk.chat.descriptions import quotes_of
 from tripletalk.chat.hops import second_hop
 from tripletalk.chat.listing import PAGE, Lister
 from tripletalk.chat.measures import finder
+from tripletalk.chat.quoting import Quoter, quoted
 from tripletalk.chat.readings import Interpreter, Reading
 from tripletalk.chat.subjects import Subject
 from tripletalk.core.records import Entity, Message
-from tripletalk.core.text import has_han
 
 _OVERVIEW_SENTENCES = 2
 _QUOTE_CONFIDENCE = 0.55
@@ -21,8 +21,8 @@ _MORE_CONFIDENCE = 0.9
 
 
 class Answerer:
-    def __init__(self, interpreter: Interpreter, lister: Lister, reader: Reader, history: Sequence[Message]) -> None:
-        self._interpreter, self._lister, self._reader, self._history = interpreter, lister, reader, history
+    def __init__(self, interpreter: Interpreter, lister: Lister, quoter: Quoter, history: Sequence[Message]) -> None:
+        self._interpreter, self._lister, self._quoter, self._history = interpreter, lister, quoter, history
         self._catalogue, self._profile = interpreter.catalogue, interpreter.profile
 
     def answer(self, subject: Subject) -> Answer | None:
@@ -78,17 +78,11 @@ class Answerer:
         question = with_stand_in(reading.question, self._profile)
         wants_more = asks_for_more(question, self._profile)
         if not reading.is_overview and not wants_more:
-            quote = self._reader.best_quote(question, quotes)
-            return quote and Answer((self._quoted([quote]),), _QUOTE_CONFIDENCE)
+            answering = self._quoter.answer(question, quotes, self._history)
+            return Answer((answering,), _QUOTE_CONFIDENCE) if answering else None
         confidence = max(reading.confidence, _MORE_CONFIDENCE * wants_more)
         if not quotes:
             return Answer((self._lister.overview(entity),), confidence, pages=True)
         said = " ".join(message.content for message in self._history if wants_more and message.role == "assistant")
         unsaid = [quote for quote in quotes if quote.text not in said][:_OVERVIEW_SENTENCES]
-        return Answer((self._quoted(unsaid) if unsaid else Worded(self._lister.say("no_more")),), confidence)
-
-    def _quoted(self, quotes: Sequence[Quote]) -> Worded:
-        text = ("" if has_han(quotes[0].text) else " ").join(quote.text for quote in quotes)
-        if quotes[0].fact.entity not in text:
-            text = self._lister.say("about", entity=quotes[0].fact.entity, text=text)
-        return Worded(text, tuple(dict.fromkeys(quote.fact for quote in quotes)), "verbatim")
+        return Answer((quoted(unsaid, self._profile) if unsaid else Worded(self._lister.say("no_more")),), confidence)

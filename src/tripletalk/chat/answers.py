@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tripletalk.core.records import Fact, Route, Writer
+from tripletalk.core.records import Attended, Fact, Route, Writer
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Worded:
     text: str
     facts: tuple[Fact, ...] = ()
     writer: Writer = "template"
+    attention: tuple[Attended, ...] = ()
 
 
 @dataclass(frozen=True)

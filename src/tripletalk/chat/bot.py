@@ -11,6 +11,7 @@ from tripletalk.chat.runtime import Bases, Version
 from tripletalk.chat.turn import Responder
 from tripletalk.core.errors import NotFound, TripletalkError, Unavailable
 from tripletalk.core.languages.profile import language_of
+from tripletalk.core.languages.wordings import is_description
 from tripletalk.core.records import LANGUAGES, Language, Message, Reply
 from tripletalk.core.settings import Settings
 from tripletalk.models.hub import model_folder
@@ -57,8 +58,15 @@ class Bot:
         while threading.main_thread().is_alive():
             with suppress(TripletalkError):
                 self._warm()
+                self._index_descriptions()
             release_free_memory()
             threading.main_thread().join(_WARMING_SECONDS)
+
+    def _index_descriptions(self) -> None:
+        assert self._loaded
+        responder = self._loaded[1]
+        while threading.main_thread().is_alive() and not responder.needs.catch_up(responder.lookup().catalogue):
+            self._warm()
 
     def _warm(self) -> set[Language]:
         """Do what the first message after a write or a swap would otherwise wait for. Returns the languages readied."""
@@ -67,7 +75,7 @@ class Bot:
         version, catalogue = self._active(), responder.lookup().catalogue
         if self._warmed == (version.id, catalogue.revision):
             return set()
-        spoken: set[Language] = {language_of(name) for name in catalogue.attributes}
+        spoken: set[Language] = {language_of(name) for name in catalogue.attributes if not is_description(name)}
         for language in spoken:
             names = [name for name in catalogue.attributes if language_of(name) == language][:_ATTRIBUTES_WARMED]
             bases.listener.cards.of([catalogue.option(name) for name in names], language)

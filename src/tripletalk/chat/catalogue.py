@@ -1,16 +1,18 @@
 """The knowledge at one revision, with what has been read from it remembered."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from tripletalk.chat.cards import Option
 from tripletalk.chat.terms import asking_terms, terms_of
+from tripletalk.core.frames import Topic
 from tripletalk.core.languages.profile import readable
 from tripletalk.core.languages.wordings import OVERVIEW, is_description, label_of
 from tripletalk.core.names import is_alias
 from tripletalk.core.records import Attribute, Entity, Fact, Language
 from tripletalk.core.text import key_of
-from tripletalk.core.values import truth_of
+from tripletalk.core.values import kind_of, truth_of
 from tripletalk.store.protocols import Knowledge
 
 
@@ -64,6 +66,15 @@ class Catalogue:
         """The words that can tell it from its namesakes: its name, its domain and its short values."""
         values = (fact.value for facts in self.facts_of(entity).values() for fact in facts)
         return " ".join([entity.name, entity.domain, *(v for v in values if len(v) < 30 and truth_of(v) is None)])
+
+    def topic(self, name: str, values: Sequence[str], language: Language) -> Topic:
+        """A band called Yes is no flag: the attribute's other values say so."""
+        topic, samples = (
+            Topic(self.label(name, language), kind_of(values)),
+            self.attributes.get(name, Attribute(name)).samples,
+        )
+        truths = sum(truth_of(sample) is not None for sample in samples)
+        return Topic(topic.label, "value") if topic.is_flag and truths * 3 < len(samples) else topic
 
     def label(self, name: str, language: Language) -> str:
         taught = dict(self.attributes.get(name, Attribute(name)).labels).get(language)

@@ -1,6 +1,7 @@
 """What a conversation is about, read from its text alone, so that any client's history works."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 
 from tripletalk.chat.asking import is_request
@@ -44,21 +45,24 @@ def person_of(text: str, profile: Profile) -> str:
 
 
 class ContextReader:
+    """A conversation as read so far. It never changes once made, so the next turn reads only what is new."""
+
     def __init__(self, catalogue: Catalogue, mentions_in: Callable[[str], Sequence[Mention]]) -> None:
         self._catalogue, self._mentions_in = catalogue, mentions_in
-        self._context = Context()
+        self.context = Context()
         self._doubtful: list[Entity] = []
         self._answers_age = 0
+        self._was_asked = False
 
-    def read(self, history: Sequence[Message]) -> Context:
-        was_asked = False
-        for message in history:
-            self._read(message, was_asked)
-            was_asked = is_request(message.content, profile_of(language_of(message.content)))
-        return self._context
+    def after(self, message: Message) -> "ContextReader":
+        later = copy(self)
+        later.context = Context(**{name: copy(value) for name, value in vars(self.context).items()})
+        later._read(message, self._was_asked)
+        later._was_asked = is_request(message.content, profile_of(language_of(message.content)))
+        return later
 
     def _read(self, message: Message, was_asked: bool) -> None:
-        context, text = self._context, message.content
+        context, text = self.context, message.content
         mentions = [mention for mention in self._mentions_in(text) if mention.entities][:_MOST_MENTIONS]
         key, named = key_of(text), [entity for mention in mentions for entity in mention.entities]
         weak = [entity for mention in mentions if not mention.is_strong for entity in mention.entities]
@@ -91,7 +95,7 @@ class ContextReader:
 
     def _confirm(self, text: str, key: str, weak: list[Entity], echoed: list[Entity]) -> None:
         """A doubtful name or an earlier answer becomes the topic once a message repeats it or states its facts."""
-        context = self._context
+        context = self.context
         own = {value for entity in context.focus for value in self._stated(entity, text, key).values()}
         for entity in (*self._doubtful, *context.answers, *weak, *filter(None, [context.parent])):
             if entity in context.focus:
@@ -104,7 +108,7 @@ class ContextReader:
                 return
 
     def _follow(self, message: Message, mentions: list[Mention], was_asked: bool) -> None:
-        context, text = self._context, message.content
+        context, text = self.context, message.content
         own = [mention for mention in mentions if set(mention.entities) & set(context.focus)]
         related = [m for m in mentions if m not in own and self._is_value(text[m.start : m.end])]
         new = [mention for mention in mentions if mention not in own and mention not in related]
@@ -135,15 +139,15 @@ class ContextReader:
 
     def _takes_up(self, mention: Mention, message: Message, was_asked: bool) -> bool:
         """Whether a value of the focus is raised as a topic: picked from those just given, or brought up unasked."""
-        answers = self._context.answers
+        answers = self.context.answers
         picked = len(answers) > 1 and not set(mention.entities).isdisjoint(answers)
         return picked or (message.role == "user" and not was_asked)
 
     def _is_aside(self, text: str) -> bool:
         """A name that comes up while the focus's facts are being told does not change the subject."""
         return (
-            any(self._stated(entity, text, key_of(text)) for entity in self._context.focus)
-            and not self._context.together
+            any(self._stated(entity, text, key_of(text)) for entity in self.context.focus)
+            and not self.context.together
             and has_han(text)
         )
 
@@ -160,16 +164,16 @@ class ContextReader:
         return list({keys[mention]: mention for mention in subjects or mentions[:1]}.values())
 
     def _meant(self, mention: Mention) -> tuple[Entity, ...]:
-        known = [entity for entity in mention.entities if entity in (*self._context.focus, *self._context.answers)]
+        known = [entity for entity in mention.entities if entity in (*self.context.focus, *self.context.answers)]
         return tuple(known) or mention.entities
 
     def _narrow(self, mentions: list[Mention]) -> None:
-        context = self._context
+        context = self.context
         context.focus = tuple(entity for entity in context.focus if any(entity in m.entities for m in mentions))
         context.together = len(mentions) > 1 and len(context.focus) > 1
 
     def _turn_to(self, entities: tuple[Entity, ...], together: bool = False) -> None:
-        context = self._context
+        context = self.context
         if entities != context.focus:
             linked = len(context.focus) == 1 and self._is_value(entities[0].name)
             context.parent = context.focus[0] if linked else None
@@ -178,10 +182,10 @@ class ContextReader:
         context.focus, context.together = entities, together
 
     def _is_value(self, name: str) -> bool:
-        return any(key_of(short_name(name)) in self._catalogue.value_keys(entity) for entity in self._context.focus[:3])
+        return any(key_of(short_name(name)) in self._catalogue.value_keys(entity) for entity in self.context.focus[:3])
 
     def _is_described(self, name: str) -> bool:
-        groups = (facts for entity in self._context.focus[:3] for facts in self._catalogue.facts_of(entity).values())
+        groups = (facts for entity in self.context.focus[:3] for facts in self._catalogue.facts_of(entity).values())
         return any(name in fact.value and is_prose(fact.value) for facts in groups for fact in facts)
 
     def _is_inside_value(self, name: str, key: str) -> bool:
@@ -189,7 +193,7 @@ class ContextReader:
         own = key_of(name)
         return any(
             own in value != own and value in key
-            for e in self._context.focus[:3]
+            for e in self.context.focus[:3]
             for value in self._catalogue.value_keys(e)
         )
 

@@ -34,21 +34,20 @@ class LearnedFaqs(NamedTuple):
     summary: str
 
 
-def learn_faqs(
-    encoder: Encoder, small_talk: SmallTalk, faqs: Sequence[Faq], parent: bytes | None, on_step: OnStep | None = None
-) -> LearnedFaqs | None:
-    """None if `parent` was made for these very questions, or if they are too few to test a head on.
-
-    `on_step` gets the share done and the latest loss (0 while encoding), and may raise to stop.
-    """
-    digests = [digest_of(faq) for faq in faqs]
+def has_new_faqs(faqs: Sequence[Faq], parent: bytes | None, encoder: str) -> bool:
+    """False if `parent` was made for these very questions, or if they are too few to test a head on."""
     earlier = Learned.from_bytes(parent) if parent else None
-    if len(faqs) < 2 or (earlier and earlier.encoder == encoder.name and set(earlier.digests) == set(digests)):
-        return None
-    sample = _sampled(faqs)
+    if len(faqs) < 2 or (earlier and earlier.encoder == encoder and set(earlier.digests) == set(map(digest_of, faqs))):
+        return False
+    return len(_split(_sampled(faqs))[1]) >= _FEWEST_HELD_OUT
+
+
+def learn_faqs(
+    encoder: Encoder, small_talk: SmallTalk, faqs: Sequence[Faq], on_step: OnStep | None = None
+) -> LearnedFaqs:
+    """`on_step` gets the share done and the latest loss (0 while encoding), and may raise to stop."""
+    digests, sample = [digest_of(faq) for faq in faqs], _sampled(faqs)
     rest, held_out = _split(sample)
-    if len(held_out) < _FEWEST_HELD_OUT:
-        return None
 
     def stage(start: float, end: float) -> OnStep:
         return lambda done, loss: on_step(start + done * (end - start), loss) if on_step else None

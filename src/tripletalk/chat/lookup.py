@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from tripletalk.chat.answering import Answerer
 from tripletalk.chat.answers import Answer
@@ -11,13 +11,12 @@ from tripletalk.chat.asking import asks_for_more
 from tripletalk.chat.cards import Option
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.context import Context, ContextReader
-from tripletalk.chat.descriptions import Reader
 from tripletalk.chat.listing import Lister
 from tripletalk.chat.loose_mentions import misspelled_mentions, partial_mentions
 from tripletalk.chat.mentions import Mention, asking_spans_around, find_mentions, longest_only, masked
 from tripletalk.chat.picks import picked
 from tripletalk.chat.readings import Interpreter, Reading
-from tripletalk.chat.selection import Selector
+from tripletalk.chat.runtime import Version
 from tripletalk.chat.subjects import Subject, SubjectFinder
 from tripletalk.chat.surveys import Surveyor
 from tripletalk.core.frames import ENTITY_SLOT
@@ -31,13 +30,18 @@ _BARE_LENGTH = 60
 
 
 class Lookup:
-    """Lives as long as its catalogue, and remembers the mentions in messages that it has read."""
+    """Lives as long as its catalogue, and remembers the messages and conversations that it has read."""
 
-    def __init__(self, catalogue: Catalogue, reader: Reader) -> None:
-        self.catalogue, self.reader = catalogue, reader
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
         self.mentions_in: Callable[[str], list[Mention]] = lru_cache(maxsize=4096)(
             lambda text: find_mentions(text, catalogue)
         )
+        self._opening = ContextReader(catalogue, self.mentions_in)
+        self._after = lru_cache(maxsize=4096)(ContextReader.after)
+
+    def context_of(self, history: Sequence[Message]) -> Context:
+        return reduce(self._after, history, self._opening).context
 
     def language_of(self, messages: Sequence[Message]) -> Language:
         """That of the words around the names. A bare name keeps the language of the question before it."""
@@ -51,7 +55,7 @@ class Lookup:
                 return "zh" if has_han(rest) and (chinese or english < 2) else "en"
         return "zh" if has_han(messages[-1].content) else "en"
 
-    def answer(self, messages: Sequence[Message], selector: Selector, language: Language) -> Answer | None:
+    def answer(self, messages: Sequence[Message], version: Version, language: Language) -> Answer | None:
         """None if the message is about nothing that is stored."""
         profile = profile_of(language)
         page, asked = 0, list(messages)
@@ -59,26 +63,27 @@ class Lookup:
             page += 1
             asked = asked[: max(index for index, message in enumerate(asked[:-1]) if message.role == "user") + 1]
         if page:
-            answer = _Turn(self, asked, selector, profile, page).answer()
+            answer = _Turn(self, asked, version, profile, page).answer()
             if answer and answer.pages:
                 return answer
-        return _Turn(self, messages, selector, profile, 0).answer()
+        return _Turn(self, messages, version, profile, 0).answer()
 
 
 class _Turn:
     def __init__(
-        self, lookup: Lookup, messages: Sequence[Message], selector: Selector, profile: Profile, page: int
+        self, lookup: Lookup, messages: Sequence[Message], version: Version, profile: Profile, page: int
     ) -> None:
         self._lookup, self._catalogue, self._profile = lookup, lookup.catalogue, profile
         self._history, self._text = messages[:-1], messages[-1].content
         self._found = self._mentions(self._text)
         values = {self._text[m.start : m.end]: {name for _, name in m.uses} for m in self._found if m.uses}
-        self._interpreter = Interpreter(self._catalogue, selector, profile, values)
+        self._interpreter = Interpreter(self._catalogue, version.selector, profile, values)
+        self._quoter = version.quoter(profile.language)
         self._lister = Lister(self._catalogue, profile, page)
 
     def answer(self) -> Answer | None:
         text, mentions = self._text, self._found
-        before = self._context(self._history)
+        before = self._lookup.context_of(self._history)
         if not any(m.entities and m.is_strong for m in mentions) and (
             pick := picked(text, before, self._catalogue, self._profile)
         ):
@@ -89,14 +94,11 @@ class _Turn:
         mentions = [surveyed] if surveyed else mentions
         # What the message says before it asks is part of the conversation: "X sounds good. Where is it?"
         lead = text[: min((start for start, _ in asking_spans_around(text, mentions, self._profile)), default=0)]
-        context = self._context([*self._history, Message("user", lead)]) if lead.strip() else before
+        context = self._lookup.context_of([*self._history, Message("user", lead)]) if lead.strip() else before
         subjects = SubjectFinder(self._interpreter, context)
         subject = self._repeated(mentions, subjects) or subjects.find(text, mentions)
-        answerer = Answerer(self._interpreter, self._lister, self._lookup.reader, self._history)
+        answerer = Answerer(self._interpreter, self._lister, self._quoter, self._history)
         return answerer.answer(subject) if subject else None
-
-    def _context(self, history: Sequence[Message]) -> Context:
-        return ContextReader(self._catalogue, self._lookup.mentions_in).read(history)
 
     def _mentions(self, text: str) -> list[Mention]:
         mentions = find_mentions(text, self._catalogue, values=True)

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA, Hamming
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.mentions import STRONG, Mention, Span, is_asking, longest_only, spans_of, strength_of
 from tripletalk.chat.rarity import is_listed
-from tripletalk.core.languages.profile import profile_of
+from tripletalk.core.languages.profile import Profile, profile_of
 from tripletalk.core.names import BACKWARDS, short_name, sound_key
 from tripletalk.core.text import has_han, key_of, words_of
 from tripletalk.store.protocols import Name
@@ -19,7 +19,7 @@ _LEAST_SURPRISE = 4.0
 
 def misspelled_mentions(text: str, catalogue: Catalogue, exact: Sequence[Mention]) -> list[Mention]:
     """Typos in words that no dictionary has, and Chinese homophones. Numbers and short codes must be exact."""
-    spans = [span for span in spans_of(text) if len(span.words) <= (12 if has_han(span.key) else 5)]
+    spans = [span for span in spans_of(text, 12) if len(span.words) <= 5 or has_han(span.key)]
     explained = {word.text for mention in exact for word in words_of(text[mention.start : mention.end])}
     spans = [span for span in spans if not any(m.start <= span.start and span.end <= m.end for m in exact)]
     by_sound = {sound_key(span.key): span for span in spans if has_han(span.key) and len(span.key) >= 3}
@@ -52,9 +52,7 @@ def misspelled_mentions(text: str, catalogue: Catalogue, exact: Sequence[Mention
 
 def partial_mentions(text: str, catalogue: Catalogue) -> list[Mention]:
     """The beginning or the end of a name, when nothing beside it suggests another name."""
-    spans = [span for span in spans_of(text) if len(span.words) <= 8 and _stands_alone(text, span, catalogue)][
-        -_MOST_SPANS:
-    ]
+    spans = [span for span in spans_of(text, 8) if _stands_alone(text, span, catalogue)][-_MOST_SPANS:]
     prefixes = {prefix for span in spans for prefix in (span.key, BACKWARDS + span.key[::-1])}
     found = []
     for name in catalogue.knowledge.names_starting(prefixes, _NEIGHBOURS):
@@ -77,7 +75,7 @@ def partial_values(text: str, catalogue: Catalogue) -> list[Mention]:
         for n in (1, 2)
         if len(words) > n and words[-n].islower() and is_asking(" ".join(words[-n:]), catalogue)
     }
-    spans = [span for span in spans_of(text) if len(span.words) <= 3 and not has_han(span.key)][:60]
+    spans = [span for span in spans_of(text, 3) if not has_han(span.key)][:60]
     by_key = {span.key + ending: span for span in spans for ending in sorted(endings)[:24] if ending}
     for span in spans:
         forms = (span.key + "s", span.key.removesuffix("s"), span.key.removesuffix("es"))
@@ -125,8 +123,14 @@ def _stands_alone(text: str, span: Span, catalogue: Catalogue) -> bool:
     edges = {span.words[0].text, span.words[-1].text}
     if edges & profile.function_words or len(span.key) < (3 if profile.space else 2) or span.key.isdigit():
         return False
-    if is_asking(said, catalogue) or strength_of(text, span) < _LEAST_SURPRISE:
-        return False
+    return (
+        _has_plain_neighbours(text, span, profile, catalogue)
+        and not is_asking(said, catalogue)
+        and strength_of(text, span) >= _LEAST_SURPRISE
+    )
+
+
+def _has_plain_neighbours(text: str, span: Span, profile: Profile, catalogue: Catalogue) -> bool:
     if profile.space:
         before, after = text[: span.start].split(" ")[-2:], text[span.end :].split(" ")[:2]
         neighbours = [pair[0] if pair[1] == "" else "" for pair in (before, after[::-1]) if len(pair) == 2]

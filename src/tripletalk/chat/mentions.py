@@ -1,9 +1,11 @@
 """Finding stored names and values in a message, as they are spelled."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from tripletalk.chat.asking import asking_spans
@@ -24,6 +26,8 @@ STRONG = 6.0
 
 _LONGEST_NAME_WORDS = 32
 _MARKED = 2.6
+_GOES_ON = re.compile(r"[A-Za-z\d]|[-.:/]\d")
+_BEFORE_NUMBER, _BEFORE_WORD = re.compile(r"[A-Za-z\d]$|\d[-.:/]$"), re.compile(r"\d$")
 _QUOTES = ("《》", "“”", '""', "「」", "【】", "``", "‘’")
 
 
@@ -62,34 +66,37 @@ class Mention:
         return self.start < other.end and other.start < self.end
 
 
-def spans_of(text: str) -> Iterator[Span]:
-    """Every run of words that could be a name. No code is cut in two: "VX-20" is not in "VX-20B" or "VX-20.1"."""
+def spans_of(text: str, most_words: int) -> list[Span]:
+    """Every run of up to `most_words` that could be a name."""
     words = words_of(text)
-    opens = [
-        not re.search(
-            r"[A-Za-z\d]$|\d[-.:/]$" if word.text.isdigit() else r"\d$", text[max(0, word.start - 2) : word.start]
-        )
-        or has_han(word.text)
-        for word in words
+    return [Span(key, words[first:end]) for key, first, end in _runs(text, words, most_words)]
+
+
+def _runs(text: str, words: Sequence[Word], most: int) -> list[tuple[str, int, int]]:
+    """Keys, with the words that they begin and end at. No code is cut in two: "VX-20" is not in "VX-20B"."""
+    joined, edges = "".join(word.text for word in words), [0, *accumulate(len(word.text) for word in words)]
+    ends = [index for index, w in enumerate(words, 1) if has_han(w.text) or not _GOES_ON.match(text, w.end)]
+    firsts = [
+        index
+        for index, (word, start, _) in enumerate(words)
+        if has_han(word)
+        or not (_BEFORE_NUMBER if word.isdigit() else _BEFORE_WORD).search(text[max(0, start - 2) : start])
     ]
-    closes = [
-        not re.match(r"[A-Za-z\d]|[-.:/]\d", text[word.end : word.end + 2]) or has_han(word.text) for word in words
+    return [
+        (joined[edges[first] : edges[end]][:LONGEST_KEY], first, end)
+        for first in firsts
+        for end in ends[bisect(ends, first) : bisect(ends, first + most)]
     ]
-    for first in (index for index, is_open in enumerate(opens) if is_open):
-        key = ""
-        for last in range(first, min(len(words), first + _LONGEST_NAME_WORDS)):
-            key += words[last].text
-            if closes[last]:
-                yield Span(key[:LONGEST_KEY], words[first : last + 1])
 
 
 def find_mentions(text: str, catalogue: Catalogue, values: bool = False) -> list[Mention]:
     """In order, and none inside a longer one. With `values`, stored values are found too."""
-    spans = list(spans_of(text))
+    words = words_of(text)
+    runs = _runs(text, words, _LONGEST_NAME_WORDS)
     symbols = {
         match[0]: match for match in re.finditer(r"(?:(?<=[\s`《“\"])|^)[^\w\s`《“\"]{1,3}(?=[\s`》”\"]|$)", text)
     }
-    keys = {span.key for span in spans}
+    keys = {run[0] for run in runs}
     names: dict[str, list[Name]] = {}
     for name in catalogue.knowledge.names(keys | symbols.keys()):
         names.setdefault(name.key, []).append(name)
@@ -98,9 +105,9 @@ def find_mentions(text: str, catalogue: Catalogue, values: bool = False) -> list
         if truth_of(key) is None and not is_alias(attribute) and not is_description(attribute):
             uses.setdefault(key, []).append((key, attribute))
     found = [
-        _mention(text, span, names.get(span.key, []), uses.get(span.key, []))
-        for span in spans
-        if span.key in names or span.key in uses
+        _mention(text, Span(key, words[first:end]), names.get(key, []), uses.get(key, []))
+        for key, first, end in runs
+        if key in names or key in uses
     ]
     for key, match in symbols.items():
         if key in names:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 
 import numpy as np
 import torch
@@ -13,7 +14,8 @@ from tripletalk.core.languages.profile import profile_of
 from tripletalk.core.records import Language
 from tripletalk.core.values import LOOKS
 from tripletalk.models import lora
-from tripletalk.models.encoder import Encoder
+from tripletalk.models.batching import Batcher
+from tripletalk.models.encoder import Encoded, Encoder
 from tripletalk.models.parts import Part
 from tripletalk.models.question_encoder import name_scores
 from tripletalk.models.selector import GRAPH_WIDTH, Pairs, SelectorHead
@@ -29,7 +31,8 @@ class Listener:
 
     def __init__(self, encoder: Encoder, adapter: lora.Adapter) -> None:
         self.encoder = encoder
-        self._adapter = lora.for_serving(adapter, *encoder.hardware)
+        self._adapter, self._tuned = {"names": adapter["names"]}, encoder.merged(adapter)
+        self._encode = Batcher(self._encode_all)
         self.cards = Cards(self.embed)
         self.likeness_to_kinds = lru_cache(maxsize=4096)(self._likeness_to_kinds)
 
@@ -40,14 +43,18 @@ class Listener:
     def _kinds(self) -> torch.Tensor:
         return self.encoder.vectors([f"the {kind}" for kind in profile_of("en").choices("kinds")])
 
+    def _encode_all(self, callers: Sequence[Sequence[str]]) -> list[list[Encoded]]:
+        encoded = iter(self._tuned.encode([text for texts in callers for text in texts]))
+        return [list(islice(encoded, len(texts))) for texts in callers]
+
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return self.encoder.vectors(texts, self._adapter).numpy()
+        return self._tuned.vectors(texts).numpy()
 
     def hear(self, questions: Sequence[str], language: Language) -> list[Heard]:
         """`questions` have the entity's slot in place of its name."""
         texts = [with_stand_in(question, profile_of(language)) for question in questions]
-        encoded = self.encoder.encode(texts, self._adapter)
-        named = name_scores(encoded, self._adapter).tolist()
+        encoded = self._encode(texts)
+        named = name_scores(encoded, self._adapter).tolist() if encoded else []
         return [Heard(text, one.vector.numpy(), score) for text, one, score in zip(texts, encoded, named, strict=True)]
 
 
@@ -59,7 +66,6 @@ class Selector:
         width = listener.encoder.width
         self.head = SelectorHead(SIGNALS, width, 2 * width + LOOKS).eval()
         self.graph: dict[str, torch.Tensor] = {}
-        self.learned: str = part.about.get("learned", "") if part else ""
         if part:
             tensors = dict(part.tensors)
             self.graph = dict(zip(part.about["attributes"], tensors.pop("graph"), strict=True))
@@ -84,6 +90,17 @@ class Selector:
             its_own & forward, scores.clip(min=_KNOWN), np.where(anothers & forward, scores.clip(max=-_KNOWN), scores)
         ).tolist()
         return {card.option: score for card, score in zip(cards, scores, strict=True)}
+
+    def guides(self, asked: Sequence[tuple[str, Sequence[str]]], language: Language) -> torch.Tensor:
+        """For each question and its candidate attributes: its vector, then their names' weighted by their scores."""
+        options = [[Option(name) for name in names] for _, names in asked]
+        self.listener.cards.of([option for own in options for option in own], language)  # in one batch
+        rows = []
+        for heard, own in zip(self.listener.hear([question for question, _ in asked], language), options, strict=True):
+            scores = self.scores(heard, own, language)
+            names = np.stack([card.vectors[0] for card in self.listener.cards.of(list(scores), language)])
+            rows.append(np.concatenate([heard.vector, torch.tensor(list(scores.values())).softmax(0).numpy() @ names]))
+        return torch.from_numpy(np.stack(rows))
 
     def pairs(
         self, heard: Heard, cards: Sequence[Card], language: Language, unknown_rows: Collection[int] = ()

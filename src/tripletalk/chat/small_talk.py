@@ -1,7 +1,5 @@
 """Recognising small talk, checking a generated reply to it, and answering from the pool."""
 
-import zlib
-
 import torch
 from torch import Tensor
 
@@ -10,7 +8,7 @@ from tripletalk.chat.small_talk_pool import Topic, pool_of
 from tripletalk.core.records import LANGUAGES, Language
 from tripletalk.models import small_talk_head
 from tripletalk.models.encoder import Encoder
-from tripletalk.models.parts import find_part
+from tripletalk.models.parts import find_shipped
 
 # Cosines to the nearest pool message: above the first it is on that topic, below the second on none.
 _SAME_TOPIC = 0.8
@@ -25,7 +23,7 @@ class SmallTalk:
         self._encoder = encoder
         self._vectors: dict[Language, Tensor] = {}
         self._requests: dict[Language, list[tuple[str, Tensor]]] = {}
-        shipped = find_part(small_talk_head.PART, {})
+        shipped = find_shipped(small_talk_head.PART)
         self._head = shipped.tensors if shipped and shipped.about["encoder"] == encoder.name else self._head_from_pool()
 
     def probability(self, vector: Tensor) -> float:
@@ -41,11 +39,10 @@ class SmallTalk:
         fitting = [reply for topic in topics for reply in topic.replies]
         return opens_like(reply, fitting if nearness >= _SAME_TOPIC else fitting + pool.neutral + pool.phrases)
 
-    def fallback(self, message: str, vector: Tensor, language: Language) -> str:
-        """A reply to the nearest pool message. The same message always gets the same one."""
+    def replies_near(self, vector: Tensor, language: Language) -> list[str]:
+        """The pool's replies to the nearest message, or ones that fit any."""
         nearness, topics = self._nearest_topics(vector, language)
-        replies = topics[0].replies if nearness >= _NO_TOPIC else pool_of(language).neutral
-        return replies[zlib.crc32(message.encode(errors="replace")) % len(replies)]
+        return topics[0].replies if nearness >= _NO_TOPIC else pool_of(language).neutral
 
     def pool_vectors(self, language: Language) -> Tensor:
         """[messages, width], in the pool's order. The first call for a language takes about a second."""

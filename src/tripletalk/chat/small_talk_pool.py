@@ -31,6 +31,11 @@ class Pool(NamedTuple):
     def replies(self) -> list[str]:
         return [reply for topic in self.topics for reply in topic.replies]
 
+    @property
+    def words(self) -> frozenset[str]:
+        """As written. The filter lets no other through."""
+        return frozenset(word for reply in (*self.replies, *self.neutral, *self.phrases) for word in reply.split())
+
 
 @cache
 def pool_of(language: Language) -> Pool:

@@ -3,23 +3,18 @@
 from collections.abc import Sequence
 
 from tripletalk.chat import faq
-from tripletalk.chat.answers import Answer, Statement, Worded
+from tripletalk.chat.answers import Answer, Statement
 from tripletalk.chat.asking import is_request
 from tripletalk.chat.catalogue import Catalogue
-from tripletalk.chat.listing import Lister
 from tripletalk.chat.lookup import Lookup
-from tripletalk.chat.masking import question_ending
+from tripletalk.chat.needs import Needs
 from tripletalk.chat.runtime import Bases, Version
-from tripletalk.chat.writer import voice_for
-from tripletalk.core.frames import plain
 from tripletalk.core.languages.profile import profile_of
 from tripletalk.core.records import Language, Message, Reply
-from tripletalk.models.encoder import Encoded
 from tripletalk.store.store import Store
 
 _HISTORY_CHARACTERS = 6000
 _MESSAGE_CHARACTERS = 1200
-_DESCRIPTIONS_SEARCHED = 30
 # Above this, stored facts answer even what sounds like small talk.
 _SURE = 0.9
 
@@ -41,19 +36,20 @@ class Responder:
 
     def __init__(self, store: Store, bases: Bases) -> None:
         self._store, self._bases = store, bases
-        self._lookup = Lookup(Catalogue(store.knowledge), bases.reader)
+        self._lookup = Lookup(Catalogue(store.knowledge))
+        self.needs = Needs(bases.encoder, store)
         self.faqs = faq.FaqMatcher(bases.encoder, bases.small_talk, store.knowledge, store.search)
 
     def lookup(self) -> Lookup:
         lookup = self._lookup
         if lookup.catalogue.revision != self._store.knowledge.revision():
-            lookup = self._lookup = Lookup(Catalogue(self._store.knowledge), self._bases.reader)
+            lookup = self._lookup = Lookup(Catalogue(self._store.knowledge))
         return lookup
 
     def reply(self, messages: Sequence[Message], version: Version) -> Reply:
         messages, text, lookup = [*_recent(messages[:-1]), messages[-1]], messages[-1].content, self.lookup()
         language = lookup.language_of(messages)
-        answer = lookup.answer(messages, version.selector, language) if lookup.catalogue.attributes else None
+        answer = lookup.answer(messages, version, language) if lookup.catalogue.attributes else None
         confidence = answer.confidence if answer else 0.0
         if answer and confidence >= _SURE and not self.faqs.ranker():
             return self._worded(answer, lookup.catalogue, version, language)
@@ -69,20 +65,10 @@ class Responder:
         ):
             return self._worded(answer, lookup.catalogue, version, language)
         if chatting > 0.5:
-            return self._chat(text, encoded, version, language)
-        return self._worded(self._by_need(text, lookup, language), lookup.catalogue, version, language)
-
-    def _by_need(self, text: str, lookup: Lookup, language: Language) -> Answer:
-        """Entities whose description meets what the message asks for."""
-        profile = profile_of(language)
-        if not profile.finder("need_words").search(text):
-            return Answer((), route="unknown")
-        facts = self._store.facts.by_ids(self._store.search.search("description", text, _DESCRIPTIONS_SEARCHED))
-        facts = [fact for fact in facts if fact in lookup.catalogue.facts_of(fact.subject).get(fact.attribute, ())]
-        lister = Lister(lookup.catalogue, profile)
-        quotes = lookup.reader.best_descriptions(text, facts)
-        parts = [Worded(lister.say("about", entity=q.fact.entity, text=q.text), (q.fact,), "verbatim") for q in quotes]
-        return Answer(tuple(parts))
+            said, writer = version.chatter(language).reply(text, encoded.vector)
+            return Reply(said, "open", writer, version.id)
+        meeting = self.needs.answer(text, encoded.vector, lookup.catalogue, profile_of(language))
+        return self._worded(meeting, lookup.catalogue, version, language)
 
     def _worded(self, answer: Answer, catalogue: Catalogue, version: Version, language: Language) -> Reply:
         if not answer.parts:
@@ -95,13 +81,5 @@ class Responder:
         writers, facts = {part.writer for part in parts}, tuple(dict.fromkeys(f for part in parts for f in part.facts))
         text = profile_of(language).space.join(part.text for part in parts)
         route = "unknown" if answer.route == "knowledge" and not facts else answer.route
-        return Reply(text, route, writers.pop() if len(writers) == 1 else "template", version.id, facts)
-
-    def _chat(self, text: str, encoded: Encoded, version: Version, language: Language) -> Reply:
-        small_talk, chatter = self._bases.small_talk, version.chatter(language)
-        fallback = small_talk.fallback(text, encoded.vector, language)
-        if chatter:
-            reply = chatter.say(question_ending(plain(text)), voice_for(text), fallback, [fallback])
-            if small_talk.accepts(reply, encoded.vector, language):
-                return Reply(reply, "open", "model", version.id)
-        return Reply(fallback, "open", "template", version.id)
+        attention = tuple(attended for part in parts for attended in part.attention)
+        return Reply(text, route, writers.pop() if len(writers) == 1 else "template", version.id, facts, attention)

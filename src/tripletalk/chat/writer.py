@@ -1,29 +1,24 @@
 """Wording facts: the generator writes a frame, the verifier checks it, and the values are filled in."""
 
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from tripletalk.chat.answers import Statement, Worded
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.masking import mask, question_ending
+from tripletalk.chat.requests import request_for
+from tripletalk.chat.selection import Selector
 from tripletalk.chat.templates import template_frame
 from tripletalk.chat.verifier import verified
 from tripletalk.core.frames import ENTITY_SLOT, SLOT, VALUE_SLOTS, Topic, describe, fill, prompt_of
 from tripletalk.core.languages.patterns import substitute
-from tripletalk.core.languages.profile import profile_of
+from tripletalk.core.languages.profile import language_of, profile_of
 from tripletalk.core.records import Fact, Language
-from tripletalk.core.text import has_han
-from tripletalk.core.values import kind_of
-from tripletalk.models.decoding import VOICES
-from tripletalk.models.speaker import Speaker
+from tripletalk.core.settings import Settings
+from tripletalk.models.speaker import Request, Speaker
 
 _CACHED_FRAMES = 4096
-
-
-def voice_for(question: str) -> int:
-    """The same question always gets the same voice, and so the same reply."""
-    return zlib.crc32(question.encode()) % VOICES
+_LONGEST_LABELS = 120
 
 
 class FrameWriter:
@@ -32,9 +27,10 @@ class FrameWriter:
     Frames hold no values and the writer belongs to one version, so its cache cannot go stale.
     """
 
-    def __init__(self, speaker: Speaker | None, language: Language, cache: bool) -> None:
+    def __init__(self, speaker: Speaker | None, selector: Selector, language: Language, settings: Settings) -> None:
         self._speaker, self._language, self._profile = speaker, language, profile_of(language)
-        self.frame = lru_cache(maxsize=_CACHED_FRAMES if cache else 0)(self._frame)
+        self._selector, self._keyword_first = selector, settings.keyword_first
+        self.frame = lru_cache(maxsize=_CACHED_FRAMES if settings.reply_cache else 0)(self._frame)
 
     def word(self, statement: Statement, catalogue: Catalogue) -> list[Worded]:
         size = len(VALUE_SLOTS)
@@ -51,8 +47,7 @@ class FrameWriter:
     def _word(self, groups: Sequence[Sequence[Fact]], question: str, name_entity: bool, catalogue: Catalogue) -> Worded:
         entity, values = groups[0][0].entity, [[fact.value for fact in facts] for facts in groups]
         topics = tuple(
-            Topic(catalogue.label(facts[0].attribute, self._language), kind_of(own))
-            for facts, own in zip(groups, values, strict=True)
+            catalogue.topic(facts[0].attribute, own, self._language) for facts, own in zip(groups, values, strict=True)
         )
         slots = {slot: own for slot, own, topic in zip(VALUE_SLOTS, values, topics, strict=False) if not topic.is_flag}
         asked = question_ending(ENTITY_SLOT.join(mask(piece, slots) for piece in question.split(ENTITY_SLOT)))
@@ -63,22 +58,24 @@ class FrameWriter:
             text = substitute(self._profile.replies["about"], entity=entity, text=text)
         return Worded(text, tuple(fact for facts in groups for fact in facts), "model" if frame else "template")
 
+    def attempts(self, topics: tuple[Topic, ...], question: str) -> Iterator[Request]:
+        """In the order tried: the question's own voice, keyword-first, and the plain voice without the question."""
+        request = request_for(topics, question, self._language)
+        order = self._keyword_first if self._speaker and self._speaker.takes_cues else "off"
+        if order != "first":
+            yield request
+        if order != "off":
+            guide = self._selector.guides([(question, [topic.label for topic in topics])], self._language)[0]
+            yield request._replace(guide=guide, voice=request.voice if order == "first" else 0)
+        if order == "first":
+            yield request
+        yield request._replace(prompt=prompt_of(describe(topics), f"{topics[0].label}?"), voice=0, manner=None)
+
     def _frame(self, topics: tuple[Topic, ...], question: str) -> str | None:
-        """A verified frame. If the question's own voice fails, the plain one tries without the question."""
-        speaker, facts = self._speaker, describe(topics)
-        labels = SLOT.sub("", "".join(topic.label for topic in topics))
-        if (
-            speaker is None
-            or len(labels) > 120
-            or has_han(labels) != (self._language == "zh")
-            or not speaker.can_write(labels)
-        ):
+        """The first attempt that the verifier accepts."""
+        speaker, labels = self._speaker, SLOT.sub("", "".join(topic.label for topic in topics))
+        if speaker is None or len(labels) > _LONGEST_LABELS or language_of(labels) != self._language:
             return None
-        hints = [template_frame(topics, self._language)]
-        for prompt, voice in (
-            (prompt_of(facts, question), voice_for(question)),
-            (prompt_of(facts, f"{topics[0].label}?"), 0),
-        ):
-            if frame := verified(speaker.say(prompt, voice, facts, hints), topics, self._language, question):
-                return frame
-        return None
+        attempts = self.attempts(topics, question) if speaker.can_write(labels) else ()
+        frames = (verified(speaker.say(request), topics, self._language, question) for request in attempts)
+        return next(filter(None, frames), None)

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from tripletalk.core.text import has_han
+
 ENTITY_SLOT = "<E>"
 VALUE_SLOTS = ("<1>", "<2>", "<3>")
 SLOTS = (ENTITY_SLOT, *VALUE_SLOTS)
 SLOT = re.compile(f"({'|'.join(SLOTS)})")
 
-# Raised whenever prompts change shape: an adapter is never used with prompts that it did not learn.
+# Raised when prompts change so much that earlier adapters cannot read them. Those are then never used.
 PROMPT_FORMAT = 1
 
 Kind = Literal["value", "list", "yes", "no"]
@@ -46,7 +48,8 @@ def topics_of(description: str) -> tuple[Topic, ...]:
 
 
 def prompt_of(facts: str, question: str) -> str:
-    return f"{facts} | {question}" if facts else question
+    """GPT-2 cannot copy its very first token, so a name must not stand there. BERT has an opening token of its own."""
+    return f"{'' if has_han(facts) else '; '}{facts} | {question}"
 
 
 def fill(frame: str, fillers: dict[str, str]) -> str:

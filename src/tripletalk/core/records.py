@@ -36,6 +36,9 @@ class Fact:
     def subject(self) -> Entity:
         return Entity(self.domain, self.entity)
 
+    def is_in_force(self) -> bool:
+        return (self.valid_from or date.min) <= date.today() <= (self.valid_until or date.max)
+
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
@@ -63,6 +66,13 @@ class Message:
     facts: tuple[Fact, ...] = ()
 
 
+class Attended(NamedTuple):
+    """A sentence that could have been quoted, and its share of the attention."""
+
+    sentence: str
+    weight: float
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str
@@ -70,6 +80,7 @@ class Reply:
     writer: Writer
     model_version: int
     facts: tuple[Fact, ...] = ()
+    attention: tuple[Attended, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

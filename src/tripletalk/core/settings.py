@@ -22,6 +22,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tripletalk.core.errors import InvalidInput
+from tripletalk.core.languages.shapes import read_own_shapes
 from tripletalk.core.records import Language
 
 PREFIX = "TRIPLETALK_"
@@ -33,6 +34,11 @@ def _usable_key(key: SecretStr) -> SecretStr:
     if len(text) < SHORTEST_KEY or not all("!" <= character <= "~" for character in text):
         raise ValueError(f"a key needs at least {SHORTEST_KEY} ASCII characters, without spaces")
     return key
+
+
+def _usable_patterns(path: Path) -> Path:
+    read_own_shapes(path)
+    return path
 
 
 def _split(listed: object) -> object:
@@ -67,6 +73,10 @@ class Settings(BaseSettings):
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     threads: PositiveInt | None = None
     reply_cache: bool = True
+    keyword_first: Literal["off", "second", "first"] = "second"
+    reader: bool = False
+    reply_memory: bool = False
+    patterns: Annotated[Path, AfterValidator(Path.expanduser), AfterValidator(_usable_patterns)] | None = None
 
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from opencc import OpenCC
@@ -36,7 +36,10 @@ def key_of(text: str) -> str:
 
 
 def words_of(text: str) -> list[Word]:
-    return [Word(key_of(match[0]), *match.span()) for match in _WORD.finditer(text)]
+    return [Word(_word_key(match[0]), *match.span()) for match in _WORD.finditer(text)]
+
+
+_word_key = lru_cache(maxsize=16384)(key_of)
 
 
 @cache

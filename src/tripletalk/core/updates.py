@@ -32,6 +32,10 @@ class Example:
     question: str
     reply: str
 
+    @property
+    def content(self) -> tuple[str, str, str]:
+        return self.facts, self.question, self.reply
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tripletalk.chat.requests import request_for
 from tripletalk.chat.runtime import Version
 from tripletalk.chat.verifier import verified
-from tripletalk.chat.writer import voice_for
 from tripletalk.core.frames import prompt_of, topics_of
 from tripletalk.core.updates import Example
 
@@ -24,19 +24,20 @@ def pairs_of(examples: Sequence[Example]) -> list[tuple[str, str]]:
 
 
 def score_frames(version: Version, examples: Sequence[Example], written: int) -> FrameScores | None:
-    """Perplexity on all the examples, which share a language, and frames for the first `written`.
+    """Perplexity on all the examples, which share a language, and frames for `written` of them.
 
     None if the version has no adapter for the base in use.
     """
-    language, sample = examples[0].language, examples[:written]
+    language = examples[0].language
     speaker = version.speaker(language)
     if speaker is None:
         return None
-    frames = speaker.say_all([(prompt_of(e.facts, e.question), voice_for(e.question), [e.reply]) for e in sample])
+    asked = [(topics_of(e.facts), e.question) for e in examples[:: max(1, len(examples) // written)][:written]]
+    frames = speaker.say_all([request_for(topics, question, language) for topics, question in asked])
     faulty = [
-        e
-        for e, frame in zip(sample, frames, strict=True)
-        if not verified(frame, topics_of(e.facts), language, e.question)
+        (topics, question)
+        for (topics, question), frame in zip(asked, frames, strict=True)
+        if not verified(frame, topics, language, question)
     ]
-    lost = sum(version.writer(language).frame(topics_of(e.facts), e.question) is None for e in faulty)
-    return FrameScores(speaker.perplexity(pairs_of(examples)), 1 - len(faulty) / len(sample), 1 - lost / len(sample))
+    lost = sum(version.writer(language).frame(topics, question) is None for topics, question in faulty)
+    return FrameScores(speaker.perplexity(pairs_of(examples)), 1 - len(faulty) / len(asked), 1 - lost / len(asked))

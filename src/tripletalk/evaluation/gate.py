@@ -10,7 +10,7 @@ from tripletalk.core.records import GateTest, Message
 from tripletalk.core.updates import Example
 from tripletalk.evaluation.frames import FrameScores, score_frames
 
-MOST_FORGETTING = 1.10
+MOST_FORGETTING = 1.05
 
 _FRAMES_WRITTEN = {"new": 32, "old": 16}
 # Three frames of 32 may differ by chance between two sound adapters.

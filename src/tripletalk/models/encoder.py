@@ -1,20 +1,26 @@
 """The multilingual sentence encoder."""
 
+import copy
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoModel
 
+from tripletalk.core.errors import InvalidInput
 from tripletalk.models import lora
+from tripletalk.models.checkpoint import Checkpoint, family_of
 from tripletalk.models.hardware import Hardware
 from tripletalk.models.hub import model_folder
-from tripletalk.models.packing import attention_mask, layout, rows_of
+from tripletalk.models.packing import layout, rows_of
+from tripletalk.models.stack import Stack
 
 LONGEST = 128
+
+_ROWS_A_MAPPING = 1000
 
 
 class Encoded(NamedTuple):
@@ -24,27 +30,46 @@ class Encoded(NamedTuple):
     tokens: Tensor
 
 
-class Encoder:
-    """Thread-safe. With `trainable`, gradients reach an adapter made by `lora.new_adapter(encoder.layers)`."""
+class _Words:
+    """The word table is most of the file, and a page once read stays in memory. So the mapping is renewed."""
 
-    def __init__(self, name: str, hardware: Hardware, trainable: bool = False) -> None:
-        folder = model_folder(name)
-        self.name, self.hardware = name, hardware
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._table, self._read = folder, torch.zeros(0), _ROWS_A_MAPPING
+
+    def __call__(self, ids: list[int]) -> Tensor:
+        if self._read >= _ROWS_A_MAPPING:
+            file = Checkpoint(self._folder)
+            self._table, self._read = file.table(file.family.words), 0
+        self._read += len(ids)
+        return self._table[torch.tensor(ids)]
+
+
+class Encoder:
+    """Thread-safe. Gradients reach an adapter made by `lora.new_adapter(encoder.shapes)`."""
+
+    def __init__(self, name: str, hardware: Hardware) -> None:
+        self._folder = model_folder(name)
+        if not family_of(self._folder):
+            raise InvalidInput(f"TRIPLETALK_ENCODER_MODEL is {name!r}, which is not a BERT encoder in safetensors.")
+        self.name, self.hardware = name, hardware._replace(int8=False)
+        self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(LONGEST)
-        self._model = AutoModel.from_pretrained(
-            folder, dtype=hardware.dtype, use_safetensors=True, add_pooling_layer=False
-        ).to(hardware.device)
-        self.layers = lora.freeze(self._model, trainable)
-        self.width: int = self._model.config.hidden_size
+        self._body = Stack(self._folder, self.hardware, predicts=False)
+        self._words = _Words(self._folder)
+        self.shapes, self.width = self._body.shapes, self._body.words.shape[1]
+
+    def merged(self, adapter: lora.Adapter) -> "Encoder":
+        """With the adapter built into its weights, where it costs no time."""
+        twin = copy.copy(self)
+        twin._body = Stack(self._folder, self.hardware, predicts=False, merged=adapter)
+        return twin
 
     def encode(self, texts: Sequence[str], adapter: lora.Adapter | None = None) -> list[Encoded]:
-        """Texts are cut to `LONGEST` tokens. Gradients flow only if the adapter asks for them."""
+        """Texts are cut to `LONGEST` tokens."""
         sequences = [self._tokenizer.encode(text).ids for text in texts]
-        learning = adapter is not None and any(tensor.requires_grad for tensor in adapter.values())
-        with lora.using(adapter), torch.set_grad_enabled(learning and torch.is_grad_enabled()):
-            return [encoded for row in rows_of(sequences, len) for encoded in self._encode_row(row)]
+        deltas = self._body.deltas(adapter) if adapter else []
+        return [encoded for row in rows_of(sequences, len) for encoded in self._encode_row(row, deltas)]
 
     def vectors(self, texts: Sequence[str], adapter: lora.Adapter | None = None) -> Tensor:
         """Unit vectors [texts, width]."""
@@ -54,13 +79,15 @@ class Encoder:
         ]
         return torch.cat(blocks) if blocks else torch.zeros(0, self.width)
 
-    def _encode_row(self, row: list[list[int]]) -> list[Encoded]:
-        device, lengths = self.hardware.device, [len(ids) for ids in row]
+    def word_means(self, texts: Sequence[str]) -> Tensor:
+        """Unit means [texts, width] of the words' embeddings, which ignore order and context."""
+        means = [self._words(self._tokenizer.encode(text).ids).float().mean(0) for text in texts]
+        return functional.normalize(torch.stack(means))
+
+    def _encode_row(self, row: list[list[int]], deltas: list[lora.Delta]) -> list[Encoded]:
+        lengths = [len(ids) for ids in row]
         owners, positions = layout(lengths)
-        ids = torch.tensor([[token for sequence in row for token in sequence]], device=device)
-        embedded = self._model.embeddings(
-            input_ids=ids, position_ids=positions[None].to(device), token_type_ids=torch.zeros_like(ids)
-        )
-        mask = attention_mask(owners[:, None] == owners, embedded) if len(row) > 1 else None
-        states = self._model.encoder(embedded, attention_mask=mask).last_hidden_state[0].float().cpu()
+        embedded = self._words([token for sequence in row for token in sequence])
+        visible = owners[:, None] == owners if len(row) > 1 else None
+        states = self._body.states(embedded, positions, visible, deltas).float().cpu()
         return [Encoded(functional.normalize(tokens.mean(0), dim=0), tokens) for tokens in states.split(lengths)]

@@ -1,95 +1,149 @@
 """A causal language model that reads and writes slots."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
-from transformers import AutoConfig, AutoModelForCausalLM, Cache
 
-from tripletalk.core.frames import SLOTS
 from tripletalk.models import lora
+from tripletalk.models.body import Body, load_decoder
 from tripletalk.models.hardware import Hardware
 from tripletalk.models.hub import model_folder
-from tripletalk.models.packing import attention_mask, layout, rows_of
+from tripletalk.models.linear import Linear, frozen_linear
+from tripletalk.models.packing import layout, rows_of
 from tripletalk.models.vocabulary import Vocabulary
 
-# A prompt and its reply as token ids, each closed by the end token.
-Exchange = tuple[list[int], list[int]]
+_CUE_RANK = 32
+
+
+class Cues(NamedTuple):
+    """Vectors [places, any width] from outside the model. The adapter projects them and adds them to the input."""
+
+    places: Sequence[int]
+    vectors: Tensor
+
+
+class Exchange(NamedTuple):
+    """A prompt and its reply as token ids. The reply is closed by the end token.
+
+    With `beliefs`, the tokens to learn at each place of the reply are these, with these probabilities, both [reply, k].
+    """
+
+    prompt: list[int]
+    reply: list[int]
+    cues: Cues | None = None
+    beliefs: tuple[Tensor, Tensor] | None = None
+
+    @property
+    def tokens(self) -> int:
+        return len(self.prompt) + len(self.reply) - 1
 
 
 class Generator:
-    """One frozen base. Everything learned, the slots' embeddings included, is in the adapter given to each call."""
+    """One frozen base. Everything learned, the slots' embeddings included, is in an adapter."""
 
-    def __init__(self, name: str, hardware: Hardware, trainable: bool = False) -> None:
-        folder = model_folder(name)
-        config = AutoConfig.from_pretrained(folder)
-        config.is_decoder = True
-        if getattr(config, "activation_function", None) == "gelu_new":
-            config.activation_function = "gelu_pytorch_tanh"  # the same function in one kernel, not eight
-        model = AutoModelForCausalLM.from_pretrained(folder, config=config, dtype=hardware.dtype, use_safetensors=True)
-        self.name, self.hardware = name, hardware
-        self._model = model.to(hardware.device)
-        self._embeddings = model.get_input_embeddings()
-        self._head = self._take_head(trainable)
-        self._layers = lora.freeze(model, trainable)
-        self.vocabulary = Vocabulary(folder, self._head.outputs)
+    def __init__(self, name: str, hardware: Hardware) -> None:
+        self.name, self.hardware, self._folder = name, hardware, model_folder(name)
+        self.body = load_decoder(self._folder, hardware)
+        self.width = self.body.words.shape[1]
+        self.vocabulary = Vocabulary(self._folder, len(self.body.outputs))
 
-    def _take_head(self, trainable: bool) -> lora.FrozenLinear:
-        """Detach the output layer, so that it runs only at the positions whose next token matters."""
-        head = self._model.get_output_embeddings()
-        path = next(path for path, module in self._model.named_modules() if module is head)
-        self._model.set_submodule(path, nn.Identity())
-        # GPT-2's logits lie near -100, where bf16 counts in halves. Centring leaves the softmax as it is.
-        weight = head.weight.detach()
-        return lora.FrozenLinear(weight - weight.mean(0), head.bias, trainable, "head")
+    @cached_property
+    def trainable_body(self) -> Body:
+        """Gradients cannot pass through int8."""
+        return load_decoder(self._folder, self.hardware._replace(int8=False)) if self.body.int8 else self.body
 
-    def new_adapter(self, seed: int = 0) -> lora.Adapter:
-        initials = [self.vocabulary.encode(slot.strip("<>").lower())[0] for slot in SLOTS]
-        vectors = self._embeddings(torch.tensor(initials, device=self.hardware.device)).float().cpu()
-        return {**lora.new_adapter(self._layers, seed), "slots.in": vectors, "slots.out": torch.zeros_like(vectors)}
+    @cached_property
+    def head(self) -> Linear:
+        """Over the whole vocabulary, which replies that are served never need."""
+        weight = self.body.outputs - self.body.mean_output
+        return frozen_linear(weight, self.body.offsets, self.hardware._replace(int8=False))
 
-    def logits(
+    def new_adapter(self, seed: int = 0, cue_width: int = 0) -> lora.Adapter:
+        vectors = self.body.words[self.vocabulary.stand_ins].float().cpu()
+        adapter = lora.new_adapter(self.body.shapes, seed)
+        adapter |= {"slots.in": vectors, "slots.out": torch.zeros_like(vectors)}
+        if cue_width:
+            adapter["cues.down"] = torch.randn(_CUE_RANK, cue_width, generator=torch.Generator().manual_seed(seed))
+            adapter["cues.up"] = torch.zeros(self.width, _CUE_RANK)
+        return adapter
+
+    def extended(self, adapter: lora.Adapter, cue_width: int) -> lora.Adapter:
+        """With untrained tensors and rows for whatever a new adapter has and this one lacks."""
+        fresh = self.new_adapter(cue_width=cue_width)
+        kept = {name: torch.cat([tensor, fresh[name][len(tensor) :]]) for name, tensor in adapter.items()}
+        return fresh | kept
+
+    def exchange(self, prompt: str, reply: str) -> Exchange:
+        return Exchange(self.vocabulary.prompt(prompt), [*self.vocabulary.encode(reply), self.vocabulary.end])
+
+
+class Adapted:
+    """A generator with one adapter. Nothing is set on the base, so versions serve side by side."""
+
+    def __init__(self, generator: Generator, adapter: lora.Adapter, training: bool = False) -> None:
+        self.generator, self.vocabulary = generator, generator.vocabulary
+        self.body = generator.trainable_body if training else generator.body
+        self._deltas = self.body.deltas(adapter)
+        device = generator.hardware.device
+        self.tensors = {name: tensor.to(device) for name, tensor in adapter.items() if not name[0].isdigit()}
+
+    def states(
         self,
-        adapter: lora.Adapter,
         ids: Tensor,
         positions: Tensor,
         visible: Tensor,
         wanted: Tensor,
-        cache: Cache | None = None,
+        cues: Sequence[tuple[int, Cues]] = (),
+        cache: Any = None,
     ) -> Tensor:
-        """Next-token logits [wanted, vocabulary + slots] for one packed row.
+        """[wanted, width] in fp32, for one packed row.
 
-        `ids` and `positions` are [n]. `visible` is [n, cached + n]. `wanted` indexes the row.
+        `ids` and `positions` are [n], and `visible` is [n, cached + n]. `cues` come with their prompts' starts.
         """
-        device, size = self.hardware.device, self.vocabulary.size
-        ids = ids.to(device)
-        words = self._embeddings(ids.clamp(max=size - 1))
-        slots = adapter["slots.in"].to(words.dtype)[(ids - size).clamp(min=0)]
-        embedded = torch.where((ids >= size)[:, None], slots, words)
-        with lora.using(adapter):
-            states = self._model(
-                inputs_embeds=embedded[None],
-                position_ids=positions[None].to(device),
-                attention_mask=attention_mask(visible, embedded),
-                cache=cache,
-                use_cache=cache is not None,
-            ).logits[0, wanted.to(device)]
-        return torch.cat([self._head(states).float(), states.float() @ adapter["slots.out"].float().T], dim=1)
+        size, slots = self.vocabulary.size, self.tensors["slots.in"]
+        words = self.body.words[ids.clamp(max=size - 1)].to(slots)
+        embedded = torch.where((ids >= size)[:, None].to(slots.device), slots[(ids - size).clamp(min=0)], words)
+        if cues:
+            places = torch.tensor([start + place for start, own in cues for place in own.places], device=slots.device)
+            vectors = torch.cat([own.vectors.to(slots) for _, own in cues])
+            embedded = embedded.index_add(0, places, vectors @ self.tensors["cues.down"].T @ self.tensors["cues.up"].T)
+        return self.body.states(embedded, positions, visible, self._deltas, wanted, cache).float()
 
-    def exchange(self, prompt: str, reply: str) -> Exchange:
-        return self.vocabulary.prompt(prompt), [*self.vocabulary.encode(reply), self.vocabulary.end]
+    def logits(self, states: Tensor) -> Tensor:
+        """[states, vocabulary + slots], in the hardware's number type."""
+        words = self.generator.head(states.to(self.generator.hardware.dtype))
+        return torch.cat([words, (states @ self.tensors["slots.out"].T).to(words.dtype)], dim=1)
 
-    def token_losses(self, adapter: lora.Adapter, exchanges: Sequence[Exchange]) -> Tensor:
-        """The negative log-likelihood of every reply token, in order. Prompt positions carry no loss."""
-        losses = []
-        for row in rows_of(exchanges, lambda exchange: len(exchange[0]) + len(exchange[1]) - 1):
-            sequences = [prompt + reply[:-1] for prompt, reply in row]
-            owners, positions = layout([len(sequence) for sequence in sequences])
+    def scorer(self, words: Tensor | None) -> Callable[[Tensor], tuple[Tensor, Tensor]]:
+        """From states to logits [states, choices] and the choices' ids: these words, or all, and the slots."""
+        slots, body = self.tensors["slots.out"], self.body
+        own = torch.arange(self.vocabulary.size, self.vocabulary.size + len(slots))
+        if words is None:
+            return lambda states: (self.logits(states).float(), torch.arange(int(own[-1]) + 1))
+        rows = torch.cat([body.outputs[words].to(slots), slots + body.mean_output.to(slots)])
+        offsets, ids = functional.pad(body.offsets[words], (0, len(slots))).to(slots), torch.cat([words, own])
+        return lambda states: (functional.linear(states, rows, offsets), ids)
+
+    def reply_states(self, exchanges: Sequence[Exchange]) -> Tensor:
+        """The state before every reply token, in order."""
+        states = []
+        for row in rows_of(exchanges, lambda exchange: exchange.tokens):
+            owners, positions = layout([exchange.tokens for exchange in row])
             visible = (owners[:, None] == owners) & (positions[:, None] >= positions)
-            wanted = (positions >= torch.tensor([len(prompt) - 1 for prompt, _ in row])[owners]).nonzero()[:, 0]
-            ids = torch.tensor([token for sequence in sequences for token in sequence])
-            logits = self.logits(adapter, ids, positions, visible, wanted)
-            targets = torch.tensor([token for _, reply in row for token in reply], device=logits.device)
-            losses.append(functional.cross_entropy(logits, targets, reduction="none"))
-        return torch.cat(losses)
+            wanted = (positions >= torch.tensor([len(exchange.prompt) - 1 for exchange in row])[owners]).nonzero()[:, 0]
+            ids = torch.tensor([token for exchange in row for token in exchange.prompt + exchange.reply[:-1]])
+            starts = (positions == 0).nonzero()[:, 0].tolist()
+            cues = [(start, exchange.cues) for start, exchange in zip(starts, row, strict=True) if exchange.cues]
+            states.append(self.states(ids, positions, visible, wanted, cues))
+        return torch.cat(states)
+
+    def token_losses(self, exchanges: Sequence[Exchange], states: Tensor | None = None) -> Tensor:
+        """The negative log-likelihood of every reply token, in order. Prompt positions carry no loss."""
+        states = self.reply_states(exchanges) if states is None else states
+        targets = torch.tensor([token for exchange in exchanges for token in exchange.reply], device=states.device)
+        blocks = zip(states.split(256), targets.split(256), strict=True)
+        return torch.cat([functional.cross_entropy(self.logits(x), y, reduction="none").float() for x, y in blocks])

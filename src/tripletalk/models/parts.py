@@ -47,8 +47,5 @@ def shipped_part(name: str) -> Part:
     return unpack(shipped_path(name).read_bytes())
 
 
-def find_part(name: str, parts: dict[str, bytes]) -> Part | None:
-    """A version's own part, else the shipped one."""
-    if name in parts:
-        return unpack(parts[name])
+def find_shipped(name: str) -> Part | None:
     return shipped_part(name) if shipped_path(name).exists() else None

@@ -35,7 +35,7 @@ def learn_questions(
     encoder: Encoder, lessons: Sequence[Lesson], on_step: Callable[[float, float], None]
 ) -> lora.Adapter:
     """Pull each question towards its wording and away from the batch's others. No wording: only the name is learned."""
-    start = {**lora.new_adapter(encoder.layers, rank=_RANK), "names": torch.zeros(encoder.width + 1)}
+    start = {**lora.new_adapter(encoder.shapes, rank=_RANK), "names": torch.zeros(encoder.width + 1)}
     adapter = lora.for_training(start, encoder.hardware.device)
 
     def loss_of(batch: list[Lesson]) -> Tensor:

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Row, Text, and_, bindparam, case, cast, exists, func, literal_column, or_, select
+from sqlalchemy import Row, Text, and_, bindparam, case, cast, exists, literal_column, or_, select
 
 from tripletalk.core.records import Attribute, Entity, Fact, Faq
 from tripletalk.store.database import Database
@@ -73,37 +73,7 @@ def _attributes_of_values() -> Any:
     return select(hops).where(hops.c.attribute != literal_column("''"))
 
 
-def _values_starting() -> Any:
-    """The same hops, through the (value, attribute) pairs that follow each prefix."""
-    prefix, order = each("prefixes").subquery().c.value, (facts.c.value_key, facts.c.attribute)
-
-    def first(*conditions: Any) -> Any:
-        return (
-            select(facts.c.id)
-            .where(*conditions, IN_FORCE)
-            .order_by(*order)
-            .limit(literal_column("1"))
-            .scalar_subquery()
-        )
-
-    start = first(facts.c.value_key >= prefix, facts.c.value_key < prefix.concat(_LAST_CHARACTER))
-    hops = select(prefix.label("prefix"), start.label("id"), literal_column("1").label("count")).cte(recursive=True)
-    last = facts.alias()
-    reached = last.c.id == hops.c.id
-    following = func.coalesce(
-        first(facts.c.value_key == last.c.value_key, facts.c.attribute > last.c.attribute),
-        first(facts.c.value_key > last.c.value_key, facts.c.value_key < hops.c.prefix.concat(_LAST_CHARACTER)),
-    )
-    hops = hops.union_all(
-        select(hops.c.prefix, following, hops.c.count + literal_column("1")).where(
-            reached, hops.c.count < bindparam("limit")
-        )
-    )
-    return select(*order).where(facts.c.id.in_(select(hops.c.id))).distinct().order_by(*order)
-
-
 _ATTRIBUTES_OF_VALUES = _attributes_of_values()
-_VALUES_STARTING = _values_starting()
 
 
 def today() -> str:
@@ -141,12 +111,6 @@ class SqlKnowledge:
 
     def attributes_of_values(self, keys: Collection[str]) -> list[tuple[str, str]]:
         rows = self._database.rows(_ATTRIBUTES_OF_VALUES, keys=listed(set(keys)), today=today()) if keys else []
-        return [(key, attribute) for key, attribute in rows]
-
-    def values_starting(self, prefixes: Collection[str], limit: int) -> list[tuple[str, str]]:
-        if not prefixes or limit < 1:
-            return []
-        rows = self._database.rows(_VALUES_STARTING, prefixes=listed(prefixes), limit=limit, today=today())
         return [(key, attribute) for key, attribute in rows]
 
     def facts_with(self, attribute: str, value_key: str | None = None, limit: int | None = None) -> list[Fact]:

@@ -41,9 +41,6 @@ class Knowledge(Protocol):
     def attributes_of_values(self, keys: Collection[str]) -> list[tuple[str, str]]:
         """The distinct (`core.names.value_key`, attribute) pairs among these keys. Takes any number of keys."""
 
-    def values_starting(self, prefixes: Collection[str], limit: int) -> list[tuple[str, str]]:
-        """For each prefix, the first `limit` distinct (value key, attribute) pairs whose key starts with it."""
-
     def facts_with(self, attribute: str, value_key: str | None = None, limit: int | None = None) -> list[Fact]:
         """The attribute's facts in every domain, or only those with that value, in the order they were stored."""
 

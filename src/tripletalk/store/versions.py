@@ -10,12 +10,11 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from tripletalk.core.errors import Conflict, NotFound
 from tripletalk.core.records import Weights
-from tripletalk.core.updates import Example
 from tripletalk.store.database import Database
 from tripletalk.store.records import Page, Version
 from tripletalk.store.schema import examples, state, updates, version_parts, versions
 from tripletalk.store.sql import has_id, moment, page
-from tripletalk.store.updates import EXAMPLES, lock_state
+from tripletalk.store.updates import lock_state
 
 logger = logging.getLogger(__name__)
 
@@ -49,13 +48,6 @@ class Versions:
             if hashlib.sha256(part.data).hexdigest() != part.sha256:
                 raise self.withdraw(id, f'its part "{part.name}" does not match its checksum')
         return Weights(id, {part.name: part.data for part in parts})
-
-    def examples(self, id: int) -> list[Example]:
-        """The distinct examples that this version and its ancestors were trained on, oldest first."""
-        with self._database.connect() as connection:
-            made_by = [row.update_id for row in _lineage(connection, id) if row.update_id]
-            rows = connection.execute(EXAMPLES.where(examples.c.update_id.in_(made_by)))
-            return list(dict.fromkeys(Example(*row) for row in rows))
 
     def rollback(self, to: int | None = None) -> Version:
         """Updates end `held` from now on, until an admin activates a version or starts an update."""
@@ -94,7 +86,7 @@ class Versions:
             _drop_weights(connection, list(old))
 
     def forget_examples_before(self, seconds: float) -> None:
-        """Drop the examples of old updates that made no version. The others' are needed for replay."""
+        """Drop the examples of old updates that made no version. The others show what a version learned from."""
         fruitless = select(updates.c.id).where(updates.c.version.is_(None), updates.c.finished_at < seconds)
         with self._database.write() as connection:
             connection.execute(delete(examples).where(examples.c.update_id.in_(fruitless)))

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tripletalk.core.records import Attended, Reply
 from tripletalk.core.updates import Example, Outcome
 
 expect.set_options(timeout=20_000)
@@ -51,6 +52,18 @@ def test_signing_in_and_chatting_by_keyboard(page, service):
     press(page, "Sign out")
     expect(page.get_by_label("Admin key")).to_be_visible()
     assert page.evaluate("sessionStorage.length") == 0
+
+
+def test_attention_is_shown_as_a_heat_map(page, visit, service, monkeypatch):
+    attention = (Attended("It is <b>old</b>.", 0.1), Attended("It is red.", 0.9))
+    monkeypatch.setattr(service.bot, "reply", lambda *_: Reply("It is red.", "knowledge", "verbatim", 0, (), attention))
+    visit("chat")
+    page.get_by_label("Message").fill("What colour?")
+    page.keyboard.press("Enter")
+    sentences = page.locator(".heat span")
+    expect(sentences).to_have_text([attended.sentence for attended in attention])
+    assert len(set(sentences.evaluate_all("all => all.map(one => getComputedStyle(one).backgroundColor)"))) == 2
+    expect(sentences.last).to_have_attribute("title", "90% of the attention")
 
 
 def test_a_dropped_file_is_previewed_imported_synced_and_undone(page, visit, service):

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ class Profile:
     def __init__(self, language: Language) -> None:
         self.language = language
         self._table = table = read_table(language)
+        self.choices: Callable[[str], tuple[str, ...]] = cache(lambda key: alternatives(table[key]))
         self.space: str = table["space"]
         self.stop: str = table["stop"]
         self.replies: dict[str, str] = table["replies"]
@@ -42,9 +43,6 @@ class Profile:
 
     def text(self, key: str) -> str:
         return str(self._table[key])
-
-    def choices(self, key: str) -> tuple[str, ...]:
-        return alternatives(self._table[key])
 
     def finder(self, key: str) -> re.Pattern[str]:
         if key not in self._finders:

@@ -80,6 +80,11 @@ class CitedFact(BaseModel):
     domain: str
 
 
+class AttendedSentence(BaseModel):
+    sentence: str
+    weight: float
+
+
 class Grounds(BaseModel):
     """How a reply came about."""
 
@@ -87,6 +92,7 @@ class Grounds(BaseModel):
     facts: list[CitedFact]
     writer: Writer
     model_version: int
+    attention: list[AttendedSentence] = Field([], description="How a quoted sentence was chosen from its description.")
 
     @classmethod
     def of(cls, reply: Reply, /, **more: str | None) -> Self:

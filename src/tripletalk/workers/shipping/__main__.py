@@ -3,23 +3,30 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import get_args
 
 from tripletalk.chat import selection
-from tripletalk.core.records import LANGUAGES
+from tripletalk.chat.scenes import Scenes
+from tripletalk.core.records import Language
 from tripletalk.core.settings import Settings
-from tripletalk.models import question_encoder
+from tripletalk.models import matcher, question_encoder
 from tripletalk.models.adapters import Purpose, adapter_name
 from tripletalk.models.encoder import Encoder
 from tripletalk.models.generator import Generator
 from tripletalk.models.hardware import choose_hardware, limit_threads
 from tripletalk.models.parts import Part, pack, shipped_part, shipped_path
-from tripletalk.workers.shipping.generators import train_adapter
+from tripletalk.workers.shipping.generators import train_knowledge, train_small_talk
+from tripletalk.workers.shipping.matching import train_matcher
+from tripletalk.workers.shipping.reading import train_reader
 from tripletalk.workers.shipping.understanding import train_question_adapter, train_selector
 
-_ADAPTERS = {
-    adapter_name(purpose, language): (purpose, language) for purpose in get_args(Purpose) for language in LANGUAGES
-}
+_KINDS: tuple[tuple[Purpose, Language], ...] = (
+    ("knowledge", "en"),
+    ("knowledge", "zh"),
+    ("small-talk", "en"),
+    ("small-talk", "zh"),
+    ("reader", "zh"),
+)
+_ADAPTERS = {adapter_name(*kind): kind for kind in _KINDS}
 
 
 def _reporter(name: str) -> Callable[[float, float], None]:
@@ -37,19 +44,26 @@ def _reporter(name: str) -> Callable[[float, float], None]:
 def _train(name: str, data: Path, settings: Settings) -> Part:
     hardware, report = choose_hardware(settings.device), _reporter(name)
     if name == question_encoder.PART:
-        return train_question_adapter(Encoder(settings.encoder_model, hardware, trainable=True), data, report)
+        return train_question_adapter(Encoder(settings.encoder_model, hardware), data, report)
+    questions = shipped_part(question_encoder.PART)
+    listener = selection.Listener(Encoder(settings.encoder_model, hardware), questions.tensors)
     if name == selection.PART:
-        questions = shipped_part(question_encoder.PART)
-        return train_selector(
-            selection.Listener(Encoder(settings.encoder_model, hardware), questions.tensors), data, report
-        )
+        return train_selector(listener, data, report)
+    if name == matcher.PART:
+        return train_matcher(listener, data, report)
     purpose, language = _ADAPTERS[name]
-    generator = Generator(settings.base_model(language), hardware, trainable=True)
-    return train_adapter(generator, purpose, language, data, report)
+    generator = Generator(settings.base_model(language), hardware)
+    if purpose == "small-talk":
+        return train_small_talk(generator, language, data, report)
+    if purpose == "reader":
+        return train_reader(generator, Scenes(listener.encoder), language, data, report)
+    return train_knowledge(
+        generator, selection.Selector(listener, shipped_part(selection.PART)), language, data, report
+    )
 
 
 def main() -> None:
-    parts = [*_ADAPTERS, question_encoder.PART, selection.PART]
+    parts = [question_encoder.PART, selection.PART, matcher.PART, *_ADAPTERS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets that the model card lists")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")

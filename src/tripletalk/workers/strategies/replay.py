@@ -27,8 +27,8 @@ def starter_pool(language: Language, count: int, seed: int) -> list[Example]:
 
 
 def replay(language: Language, earlier: Sequence[Example], count: int, seed: int) -> list[Example]:
-    """Up to half from earlier updates and uploaded dialogues, and the rest from the starter pool."""
+    """Up to four fifths from earlier updates and uploaded dialogues, and the rest from the starter pool."""
     known = list(dict.fromkeys(example for example in earlier if example.language == language))
-    chosen = random.Random(seed).sample(known, min(len(known), count // 2))
+    chosen = random.Random(seed).sample(known, min(len(known), count * 4 // 5))
     chosen += starter_pool(language, count - len(chosen), seed)
     return [Example(language, "replay", example.facts, example.question, example.reply) for example in chosen]

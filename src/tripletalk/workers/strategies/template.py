@@ -14,6 +14,7 @@ from tripletalk.core.records import Language
 from tripletalk.core.updates import Example
 
 _TOPIC_COUNTS = (1, 1, 1, 1, 1, 1, 2, 2, 2, 3)
+_ASTRAY = 0.3
 
 
 class TemplateDialogues:
@@ -31,15 +32,22 @@ class TemplateDialogues:
             for other in self._random.choices(companions or topics, k=self._random.choice(_TOPIC_COUNTS) - 1):
                 if all(other.label != topic.label for topic in chosen):
                     chosen.insert(self._random.randint(0, len(chosen)), other)
-            if example := self.example(chosen):
+            if example := self.example(chosen, self._asked(chosen, companions or topics)):
                 found[example] = None
             if len(found) == count:
                 break
         return list(found)
 
-    def example(self, topics: Sequence[Topic]) -> Example | None:
+    def _asked(self, topics: Sequence[Topic], others: Sequence[Topic]) -> list[Topic]:
+        """Some questions ask for more, for less or in another order, so that replies follow the facts alone."""
+        if self._random.random() > _ASTRAY:
+            return list(topics)
+        asked = [*topics, self._random.choice(others)]
+        return self._random.sample(asked, min(len(asked), self._random.choice((1, 2, 2, 2))))
+
+    def example(self, topics: Sequence[Topic], asked: Sequence[Topic]) -> Example | None:
         """None if the verifier would refuse it: the model must not learn what it may not say."""
-        question = self.question(topics)
+        question = self.question(asked)
         reply = self._reply(topics)
         kinds = {topic.kind for topic in topics}
         openers = [
