@@ -91,7 +91,7 @@ def score_set(folder, encoder, small_talk, store):
     usable = time.perf_counter()
     matcher.prepare(wait=True)
     complete = time.perf_counter()
-    learned = learn_faqs(encoder, small_talk, store.knowledge.faqs(), None)
+    learned = learn_faqs(encoder, small_talk, store.knowledge.faqs())
     ranker = matcher.ranker()
     print(f"\n{folder.name}: usable after {usable - started:.1f} s, all encoded after {complete - started:.1f} s,")
     print(f"updated in {time.perf_counter() - complete:.1f} s, threshold {ranker.threshold:.3f}.")

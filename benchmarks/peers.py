@@ -1,22 +1,33 @@
-"""The engines that Tripletalk is timed against, on GPT-2 in int8."""
+"""What Tripletalk is timed against: two engines on GPT-2 in int8, and transformers."""
 
 import json
+import random
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
 
 import ctranslate2
 import gguf
+import torch
+import transformers
 from safetensors.numpy import load_file
 
+from tripletalk.chat.templates import template_frame
+from tripletalk.core.frames import Topic, fill
+from tripletalk.core.languages.wordings import is_description
+from tripletalk.core.settings import Settings
 from tripletalk.models.hub import model_folder
+from tripletalk.workers.strategies.template import TemplateDialogues
 
 BASE = "openai-community/gpt2"
 BATCH = 16
+TRAINED = 32
 
 
 class CTranslate2:
-    name = "CTranslate2 int8"
+    name, batches = "CTranslate2 int8", 2
 
     def __init__(self, scratch, threads):
         folder = model_folder(BASE)
@@ -40,7 +51,7 @@ class CTranslate2:
 
 
 class LlamaCpp:
-    name = "llama.cpp Q8_0"
+    name, batches = "llama.cpp Q8_0", 1
 
     def __init__(self, scratch, threads, programs):
         self._file, self._threads, self._programs = scratch / "gpt2-q8.gguf", threads, programs
@@ -91,3 +102,44 @@ def write_gguf(path):
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
+
+
+def trainer_seconds(language, facts, threads):
+    """A full fp32 fine-tune on one template dialogue per fact and as many replayed, timed on a sample and scaled.
+
+    Descriptions are left out, which favours the peer.
+    """
+    torch.set_num_threads(threads)
+    folder, facts = model_folder(Settings().base_model(language)), [f for f in facts if not is_description(f.attribute)]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.pad_token = end = tokenizer.eos_token or tokenizer.sep_token
+    config, rows = transformers.AutoConfig.from_pretrained(folder), []
+    config.is_decoder = True
+    for seed, fact in enumerate(random.Random(0).sample(facts, TRAINED)):
+        topics = [Topic(fact.attribute, "value")]
+        dialogue = TemplateDialogues(language, seed).question(topics) + end + template_frame(topics, language)
+        rows.append(tokenizer(fill(dialogue, {"<E>": fact.entity, "<1>": fact.value}), truncation=True, max_length=128))
+    with tempfile.TemporaryDirectory() as scratch:
+        trainer = transformers.Trainer(
+            transformers.AutoModelForCausalLM.from_pretrained(folder, config=config),
+            transformers.TrainingArguments(
+                scratch, num_train_epochs=1, save_strategy="no", use_cpu=True, disable_tqdm=True
+            ),
+            transformers.DataCollatorForLanguageModeling(tokenizer, mlm=False),
+            rows,
+        )
+        return trainer.train().metrics["train_runtime"] / TRAINED * 2 * len(facts)
+
+
+def loading_seconds(language):
+    """A new process imports torch, and loads the encoder and one generator with their tokenisers."""
+    encoder, base = (str(model_folder(name)) for name in (Settings().encoder_model, Settings().base_model(language)))
+    script = (
+        "import sys, transformers as t; t.AutoModel.from_pretrained(sys.argv[1]); "
+        "t.AutoModelForCausalLM.from_pretrained(sys.argv[2]); "
+        "[t.AutoTokenizer.from_pretrained(f) for f in sys.argv[1:]]; "
+        "import os; os._exit(0)"
+    )
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", script, encoder, base], check=True, capture_output=True)
+    return time.perf_counter() - started

@@ -4,19 +4,19 @@
 """
 
 import argparse
-import csv
-import gzip
 import random
 import tempfile
 from collections import Counter
 from pathlib import Path
+
+from sets import read_facts
 
 from tripletalk.chat.answers import Statement
 from tripletalk.chat.runtime import Bases, Version
 from tripletalk.chat.selection import PART
 from tripletalk.chat.turn import Responder
 from tripletalk.core.languages.wordings import is_description
-from tripletalk.core.records import Fact, Message, Weights
+from tripletalk.core.records import Message, Weights
 from tripletalk.core.settings import Settings
 from tripletalk.models.parts import pack
 from tripletalk.store.records import WriteOptions
@@ -24,12 +24,6 @@ from tripletalk.store.store import open_store
 from tripletalk.workers.material import gather
 from tripletalk.workers.selection_course import tune_selector
 from tripletalk.workers.shipping.corpora import read_rows
-
-
-def read_facts(folder):
-    path = next(folder.glob("facts.csv*"))
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as lines:
-        return [Fact(*row) for row in list(csv.reader(lines))[1:]]
 
 
 def development_questions(folder, facts):
@@ -68,11 +62,11 @@ def cited(answer):
     return [fact for group in groups for fact in group]
 
 
-def score(responder, selector, questions, show):
+def score(responder, version, questions, show):
     tally = Counter()
     for question in questions:
         messages, lookup = [Message(m["role"], m["content"]) for m in question["messages"]], responder.lookup()
-        answer = lookup.answer(messages, selector, lookup.language_of(messages))
+        answer = lookup.answer(messages, version, lookup.language_of(messages))
         key = ("attribute", "value") if question.get("reverse") else ("entity", "attribute")
         got = {tuple(getattr(fact, part) for part in key) for fact in cited(answer)}
         wanted = {tuple(fact[part] for part in key) for fact in question["facts"]}
@@ -106,12 +100,12 @@ def main():
         with tempfile.TemporaryDirectory() as data:
             store = open_store(Settings(data=data, auto_update=False))
             store.add(WriteOptions(mode="add"), facts)
-            responder, shipped = Responder(store, bases), Version(bases, Weights()).selector
+            responder, shipped = Responder(store, bases), Version(bases, Weights())
             print(
                 f"{name} n={len(questions)} shipped: {score(responder, shipped, questions, arguments.show)}", flush=True
             )
             if arguments.tuned:
-                tuned = Version(bases, Weights(1, {PART: pack(tune_selector(gather(store), shipped, 0).part)})).selector
+                tuned = Version(bases, Weights(1, {PART: pack(tune_selector(gather(store), shipped.selector, 0).part)}))
                 print(f"{name} n={len(questions)} tuned: {score(responder, tuned, questions, 0)}", flush=True)
             store.close()
 

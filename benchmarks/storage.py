@@ -16,6 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+from serving import seconds
+
 from tripletalk.core.records import Entity, Fact, Reply
 from tripletalk.core.settings import Settings
 from tripletalk.core.text import key_of
@@ -24,6 +26,7 @@ from tripletalk.store.store import Store, open_store
 
 FACTS_PER_PRODUCT = 10
 SMALL = 10_000
+INDEXES = (["entity, attribute"], ["entity", "attribute", "value, attribute"])
 WORDS = ["Aurora", "Birch", "Cobalt", "Dune", "Ember", "Fjord", "Granite", "Harbor", "Indigo", "Juniper"]
 
 
@@ -48,12 +51,6 @@ def triples(count: int) -> Iterator[tuple[str, str, str]]:
         }
         name = product(number)
         yield from ((name, attribute, value) for attribute, value in values.items())
-
-
-def seconds(action: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    action()
-    return time.perf_counter() - started
 
 
 def plain_insert(path: Path, rows: list[tuple[str, str, str]], indexes: list[str]) -> None:
@@ -92,7 +89,6 @@ def read_times(store: Store, products: int) -> dict[str, float]:
         "names_starting, 2 prefixes": lambda name: knowledge.names_starting([key_of(name)[:5], "zz"], 10),
         "facts_of": lambda name: knowledge.facts_of(Entity("default", name)),
         "attributes_of_values, 32 keys": lambda _: knowledge.attributes_of_values(["yes", "red", *misses]),
-        "values_starting, 2 prefixes": lambda _: knowledge.values_starting(["ye", "re"], 10),
         "facts_with, first 10": lambda _: knowledge.facts_with("cordless", "yes", 10),
         "facts_with, one match": lambda _: knowledge.facts_with("sku", "vx1"),
     }
@@ -109,7 +105,7 @@ def main() -> None:
     rows = list(triples(parser.parse_args().facts))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for indexes in (["entity, attribute"], ["entity", "attribute", "value, attribute"]):
+        for indexes in INDEXES:
             took = seconds(lambda: plain_insert(folder / f"{len(indexes)}.db", rows, indexes))  # noqa: B023
             print(f"executemany, indexed by {indexes}: {took:.1f} s")
         with (
