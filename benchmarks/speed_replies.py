@@ -80,6 +80,7 @@ def time_update(server, facts, conversations):
 
 
 def time_replies(server, warm_up, alone, together):
+    server.settle()
     for messages in warm_up:
         server.timed(messages)
     single = spread([server.timed(messages) for messages in alone])

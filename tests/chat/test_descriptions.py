@@ -37,6 +37,13 @@ def test_a_need_finds_its_entity_without_sharing_a_word(responder, bases):
     assert ask(responder, bases, "Which river flows through Vienna?").route == "unknown"
 
 
+def test_a_need_may_name_what_it_is_about(responder, bases, empty_store):
+    more = {"Zorblat": "A scripting language.", "Tidyup": "Formats Zorblat code.", "Neatly": "Formats code."}
+    empty_store.add(facts=[Fact(name, "description", text) for name, text in more.items()])
+    assert [fact.entity for fact in ask(responder, bases, "How do I format Zorblat code?").facts] == ["Tidyup"]
+    assert ask(responder, bases, "How do I format code with Hushbox?").facts == ()
+
+
 def test_edits_hold_before_the_index_has_caught_up(responder, bases, empty_store):
     expired = Fact("Hushbox", "description", TOOLS["Hushbox"], valid_until=date.today() - timedelta(days=1))
     changed = [expired, Fact("Tallyho", "description", "Trims silence from audio recordings.")]

@@ -2,6 +2,8 @@ import random
 
 import torch
 
+from tripletalk.chat.runtime import Version
+from tripletalk.core.records import Weights
 from tripletalk.models import keyword_first
 from tripletalk.models.decoding import Job, decode
 from tripletalk.models.drafting import Drafter, Plan
@@ -78,3 +80,14 @@ def test_keyword_first_cannot_end_early_and_trims_stutters(generator):
     assert ends == [False, False, True]
     job.reply = [2, 1, 2, 1, vocabulary.turn, 3, 3, 6, 6]
     assert keyword_first.restored(job, vocabulary) == [1, 2, first, 3, 6, 6]
+
+
+def test_the_real_model_says_the_same_drafted_or_not_and_alone_or_in_company(bases):
+    model = Version(bases, Weights()).speaker("en").model
+    first, other = (
+        model.generator.exchange(f"; {name} <1> | and?", f"Its {name} is <1>.") for name in ("hem", "net size")
+    )
+    plain, drafted = Job(first.prompt, 3), Job(first.prompt, 3, draft=lambda reply: first.reply[len(reply) :])
+    decode(model, [plain])
+    decode(model, [Job(other.prompt), drafted])
+    assert drafted.reply == plain.reply

@@ -35,3 +35,7 @@ class Answer:
     confidence: float = 1.0
     route: Route = "knowledge"
     pages: bool = False
+
+    @property
+    def is_quotation_at_most(self) -> bool:
+        return all(isinstance(part, Worded) and part.writer == "verbatim" for part in self.parts)

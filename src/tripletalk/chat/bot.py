@@ -1,5 +1,6 @@
 """The bot that the service talks to: it follows the active version, and swaps between requests."""
 
+import gc
 import logging
 import threading
 from collections.abc import Sequence
@@ -45,6 +46,7 @@ class Bot:
         spoken, version = self._warm(), self._active()
         if self._settings.auto_update and any(version.adapter("knowledge", language) is None for language in spoken):
             self._store.updates.request()
+        gc.freeze()  # a full collection over all that has been imported would stall a reply
         threading.Thread(target=self._keep_warm, name="warming").start()
 
     def reply(self, messages: Sequence[Message], version: int | None = None) -> Reply:
@@ -104,4 +106,5 @@ class Bot:
 
     def _prepare(self, version: int) -> Version:
         assert self._loaded
+        gc.collect()  # a dropped version refers to itself, and would linger
         return Version(self._loaded[0], self._store.versions.weights(version))

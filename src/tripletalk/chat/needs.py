@@ -1,7 +1,9 @@
 """Finding the entities whose description meets a need: "which command unpacks a zip file?"."""
 
 import math
+import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -12,10 +14,12 @@ from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.descriptions import Quote, sentences_of
 from tripletalk.chat.quoting import quoted
 from tripletalk.chat.terms import kind_terms, terms_of
+from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.languages.profile import Profile
 from tripletalk.core.languages.wordings import is_description
 from tripletalk.core.names import short_name
 from tripletalk.core.records import Entity, Fact
+from tripletalk.core.text import key_of
 from tripletalk.models.encoder import Encoder
 from tripletalk.store.store import Store
 
@@ -24,10 +28,12 @@ MOST_INDEXED = 20_000
 _ENCODED_AT_ONCE = 128
 _BY_MEANING, _BY_WORDS = 30, 15
 _SUGGESTIONS = 3
-_WORD_SHARE = 0.3
+_READ_CHARACTERS = 600
+_WORD_SHARE = 0.2
 # Of two that fit alike, the one with the shorter name is usually the more general.
 _LONG_NAME, _LONG_NAME_COST = 16, 0.2
-_MEETS = 0.45
+# Any other question may only share a topic with a description.
+_MEETS_PLAIN_NEED, _MEETS = 0.38, 0.52
 # A need that many descriptions meet about equally is met by none.
 _RIVAL, _STANDS_OUT = 20, 0.07
 _NEAR_THE_BEST = 0.2
@@ -40,6 +46,11 @@ class _Index(NamedTuple):
     ids: list[int]
     vectors: Tensor
     holders: Counter[str]
+
+
+def is_plain_need(text: str, profile: Profile) -> bool:
+    pattern = substitute(profile.text("plain_need"), kinds="|".join(profile.choices("kinds")))
+    return bool(re.search(pattern, text, re.IGNORECASE))
 
 
 class Needs:
@@ -74,14 +85,20 @@ class Needs:
         self._index = _Index(catalogue.revision, list(openings), vectors, holders)
         return True
 
-    def answer(self, need: str, vector: Tensor, catalogue: Catalogue, profile: Profile) -> Answer:
-        """The openings of the descriptions that meet the need, the best first."""
+    def answer(self, need: str, vector: Tensor, catalogue: Catalogue, profile: Profile, named: Sequence[str]) -> Answer:
+        """The openings of the descriptions that meet the need, the best first.
+
+        They must speak of what it has `named`: "format Python code" is met by others than Python, about Python.
+        """
         asks = profile.finder("need_words").search(need) and any(map(is_description, catalogue.attributes))
         ranked = self.ranked(need, vector) if asks else []
-        if not ranked:
-            return Answer((), route="unknown")
         rival = ranked[_RIVAL][0] if len(ranked) > _RIVAL else 0
-        least = max(_MEETS, rival + _STANDS_OUT, ranked[0][0] - _NEAR_THE_BEST)
+        topic = terms_of(" ".join(named))
+        ranked = [(score, q) for score, q in ranked if topic <= _terms(q.fact)]
+        if not ranked or key_of(short_name(ranked[0][1].fact.entity)) in map(key_of, named):
+            return Answer((), route="unknown")
+        meets = _MEETS_PLAIN_NEED if is_plain_need(need, profile) else _MEETS
+        least = max(meets, rival + _STANDS_OUT, ranked[0][0] - _NEAR_THE_BEST)
         return Answer(tuple(quoted([quote], profile) for score, quote in ranked[:_SUGGESTIONS] if score >= least))
 
     def ranked(self, need: str, vector: Tensor) -> list[tuple[float, Quote]]:
@@ -97,7 +114,7 @@ class Needs:
         rarity = {t: math.log(2 + len(index.ids) / (1 + index.holders[t])) for t in terms_of(need) - kind_terms()}
 
         def score(quote: Quote) -> float:
-            shared = sum(rarity.get(term, 0) for term in terms_of(quote.text)) / (sum(rarity.values()) or 1)
+            shared = sum(rarity.get(term, 0) for term in _terms(quote.fact)) / (sum(rarity.values()) or 1)
             length = min(len(short_name(quote.fact.entity)) / _LONG_NAME, 1)
             meaning = float((vectors[quote.text] if quote.text in vectors else known[quote.text]) @ vector)
             return meaning + _WORD_SHARE * shared - _LONG_NAME_COST * length
@@ -109,4 +126,8 @@ class Needs:
 
 
 def _opening(fact: Fact) -> str:
-    return next(iter(sentences_of(fact.value[:1000])), "")
+    return next(iter(sentences_of(fact.value[:_READ_CHARACTERS])), "")
+
+
+def _terms(fact: Fact) -> frozenset[str]:
+    return terms_of(f"{fact.entity} {fact.value[:_READ_CHARACTERS]}")

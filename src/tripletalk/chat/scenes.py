@@ -42,7 +42,7 @@ class Scenes:
         entities = {known: self._embed((text,))[0] for known, text in descriptions.items()}
         prompt, places, vectors = vocabulary.prompt("")[:-1], list[int](), list[Tensor]()
         names = "|".join(map(re.escape, sorted(entities, key=len, reverse=True)))
-        for piece in re.split(f"({names})", f"{name} | {question_ending(plain(message))}"):
+        for piece in re.split(f"({names})", f"{plain(name)} | {question_ending(plain(message))}"):
             tokens = vocabulary.encode(piece)[:32]
             if piece in entities:
                 places += range(len(prompt), len(prompt) + len(tokens))

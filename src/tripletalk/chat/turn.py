@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
+from torch import Tensor
+
 from tripletalk.chat import faq
 from tripletalk.chat.answers import Answer, Statement
 from tripletalk.chat.asking import is_request
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.lookup import Lookup
-from tripletalk.chat.needs import Needs
+from tripletalk.chat.needs import Needs, is_plain_need
 from tripletalk.chat.runtime import Bases, Version
-from tripletalk.core.languages.profile import profile_of
+from tripletalk.core.languages.profile import Profile, profile_of
 from tripletalk.core.records import Language, Message, Reply
 from tripletalk.store.store import Store
 
@@ -57,18 +59,26 @@ class Responder:
         match = self.faqs.match(text, encoded, language, part=version.parts.get(faq.PART))
         if match and match.fits and match.probability > min(confidence, 0.97):
             return Reply(match.entry.answer, "faq", "verbatim", version.id)
+        profile = profile_of(language)
+        is_need = is_plain_need(text, profile) and (answer is None or answer.is_quotation_at_most)
+        if is_need and (meeting := self._by_need(text, encoded.vector, lookup, profile)).parts:
+            return self._worded(meeting, lookup.catalogue, version, language)
         chatting = self._bases.small_talk.probability(encoded.vector)
         if answer and (
             confidence >= _SURE
             or chatting < max(confidence, 0.5)
-            or (answer.route == "unknown" and is_request(text, profile_of(language)))
+            or (answer.route == "unknown" and is_request(text, profile))
         ):
             return self._worded(answer, lookup.catalogue, version, language)
         if chatting > 0.5:
             said, writer = version.chatter(language).reply(text, encoded.vector)
             return Reply(said, "open", writer, version.id)
-        meeting = self.needs.answer(text, encoded.vector, lookup.catalogue, profile_of(language))
+        meeting = Answer(()) if is_need else self._by_need(text, encoded.vector, lookup, profile)
         return self._worded(meeting, lookup.catalogue, version, language)
+
+    def _by_need(self, text: str, vector: Tensor, lookup: Lookup, profile: Profile) -> Answer:
+        named = [text[mention.start : mention.end] for mention in lookup.mentions_in(text) if mention.is_strong]
+        return self.needs.answer(text, vector, lookup.catalogue, profile, named)
 
     def _worded(self, answer: Answer, catalogue: Catalogue, version: Version, language: Language) -> Reply:
         if not answer.parts:

@@ -49,9 +49,9 @@ class Request(NamedTuple):
 
 
 def keywords_of(points: Sequence[Point], vocabulary: Vocabulary) -> tuple[int, ...]:
-    return tuple(
-        vocabulary.encode(f" {point.keyword or slot}")[-1] for point, slot in zip(points, VALUE_SLOTS, strict=False)
-    )
+    """The last token of each. One that the tokeniser drops stands as `turn`, which no reply holds."""
+    words = (point.keyword or slot for point, slot in zip(points, VALUE_SLOTS, strict=False))
+    return tuple([vocabulary.turn, *vocabulary.encode(f" {word}")][-1] for word in words)
 
 
 def prefixed(prompt: list[int], prefix: Tensor, vocabulary: Vocabulary) -> tuple[list[int], Cues]:
@@ -129,10 +129,8 @@ class Speaker:
 
     def _learn_sayings(self, point: Point) -> frozenset[tuple[int | None, int]]:
         """Tell the drafter, and give the pairs of tokens in them."""
-        plan, sayings = (
-            Plan((point.name,), keywords_of([point], self._vocabulary)),
-            [*map(self._vocabulary.encode, point.sayings)],
-        )
+        plan = Plan((point.name,), keywords_of([point], self._vocabulary))
+        sayings = [self._vocabulary.encode(saying) for saying in point.sayings]
         for tokens in sayings:
             self._drafter.learn(plan, tokens, is_hint=True)
         return frozenset(pair for tokens in sayings for pair in zip([None, *tokens], tokens, strict=False))

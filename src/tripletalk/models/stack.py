@@ -110,7 +110,9 @@ class Stack:
                 remembered[:, :, -tokens:] = parts[1:, :, :tokens]
                 queries, (keys, values) = parts[0], remembered.unbind()
             # On rows this short, torch's fused attention is slower: four times, with gradients.
-            weights = torch.baddbmm(mask, queries, keys.mT, alpha=keys.shape[2] ** -0.5).softmax(2)
+            weights = torch.baddbmm(mask, queries, keys.mT, alpha=keys.shape[2] ** -0.5)
+            # Rounding to int8 would blow up the last bit, which in fp32 depends on what else is in the row.
+            weights = weights.softmax(2, torch.float64).float() if self.int8 else weights.softmax(2)
             attended = torch.bmm(weights, values).transpose(0, 1).reshape(len(x), -1)
             if wanted is not None and block == self._depth - 1:
                 x, attended = _padded(x[wanted]), _padded(attended[wanted])
@@ -120,11 +122,14 @@ class Stack:
             hidden = functional.gelu(linear(4 * block + 2, norm(2 * block + 1, x) if first else x))
             x = x + linear(4 * block + 3, hidden)
             x = x if first else norm(2 * block + 1, x)
-        x = norm(-1, functional.gelu(linear(-1, x))) if self._transforms else norm(outer, x) if first else x
+        if first:
+            x = norm(outer, x)
+        elif self._transforms:
+            x = norm(-1, functional.gelu(linear(-1, x)))
         return x[: tokens if wanted is None else len(wanted)]
 
 
 def _padded(rows: Tensor) -> Tensor:
-    """oneDNN compiles and keeps megabytes of kernels for each number of rows, so few numbers are used."""
-    step = 1 if len(rows) < 3 else 4 if len(rows) < 48 else 16
+    """oneDNN compiles and keeps megabytes of kernels for each number of rows. Under four, sums change their order."""
+    step = 4 if len(rows) < 48 else 16
     return functional.pad(rows, (0, 0, 0, -len(rows) % step))
