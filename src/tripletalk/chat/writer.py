@@ -1,5 +1,6 @@
 """Wording facts: the generator writes a frame, the verifier checks it, and the values are filled in."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -78,4 +79,7 @@ class FrameWriter:
             return None
         attempts = self.attempts(topics, question) if speaker.can_write(labels) else ()
         frames = (verified(speaker.say(request), topics, self._language, question) for request in attempts)
-        return next(filter(None, frames), None)
+        frame = next(filter(None, frames), None)
+        if frame and len({topic.kind == "no" for topic in topics}) == 1 < len(topics):
+            return re.sub(self._profile.text("contrast"), self._profile.text("plain_joint"), frame)
+        return frame
