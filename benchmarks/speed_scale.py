@@ -14,7 +14,7 @@ from storage import FACTS_PER_PRODUCT, INDEXES, SMALL, plain_insert, product, tr
 
 from tripletalk.core.records import Fact
 from tripletalk.core.settings import Settings
-from tripletalk.core.updates import Outcome
+from tripletalk.core.updates import Outcome, UpdateOptions
 from tripletalk.models.parts import shipped_path
 from tripletalk.store.store import open_store
 
@@ -70,7 +70,9 @@ def swaps(_, threads):
             store.add(facts=[Fact(*row) for row in triples(SMALL)])
             for parent in range(SWAPS):
                 store.leases.publish(
-                    store.leases.claim(store.updates.request()), parent, Outcome("passed", {"summary": []}, parts)
+                    store.leases.claim(store.updates.start(UpdateOptions()).id),
+                    parent,
+                    Outcome("passed", {"summary": []}, parts),
                 )
         with serving(folder, threads) as server:
             sizes, firsts = {}, []
