@@ -44,6 +44,12 @@ def test_a_need_may_name_what_it_is_about(responder, bases, empty_store):
     assert ask(responder, bases, "How do I format code with Hushbox?").facts == ()
 
 
+def test_a_question_about_the_topic_is_no_search_for_another_entity(responder, bases):
+    history = [Message("user", "What is Tallyho?"), Message("assistant", f"Tallyho: {TOOLS['Tallyho']}")]
+    asked = Message("user", "How do I encrypt it with a password?")
+    assert responder.reply([*history, asked], Version(bases, Weights())).facts == ()
+
+
 def test_edits_hold_before_the_index_has_caught_up(responder, bases, empty_store):
     expired = Fact("Hushbox", "description", TOOLS["Hushbox"], valid_until=date.today() - timedelta(days=1))
     changed = [expired, Fact("Tallyho", "description", "Trims silence from audio recordings.")]

@@ -88,7 +88,7 @@ class Needs:
     def answer(self, need: str, vector: Tensor, catalogue: Catalogue, profile: Profile, named: Sequence[str]) -> Answer:
         """The openings of the descriptions that meet the need, the best first.
 
-        They must speak of what it has `named`: "format Python code" is met by others than Python, about Python.
+        They must speak of what it has `named`: "format Python code" wants a tool for Python, not Python itself.
         """
         asks = profile.finder("need_words").search(need) and any(map(is_description, catalogue.attributes))
         ranked = self.ranked(need, vector) if asks else []

@@ -11,6 +11,7 @@ from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.lookup import Lookup
 from tripletalk.chat.needs import Needs, is_plain_need
 from tripletalk.chat.runtime import Bases, Version
+from tripletalk.chat.strangers import points_back
 from tripletalk.core.languages.profile import Profile, profile_of
 from tripletalk.core.records import Language, Message, Reply
 from tripletalk.store.store import Store
@@ -60,9 +61,12 @@ class Responder:
         if match and match.fits and match.probability > min(confidence, 0.97):
             return Reply(match.entry.answer, "faq", "verbatim", version.id)
         profile = profile_of(language)
-        is_need = is_plain_need(text, profile) and (answer is None or answer.is_quotation_at_most)
-        if is_need and (meeting := self._by_need(text, encoded.vector, lookup, profile)).parts:
-            return self._worded(meeting, lookup.catalogue, version, language)
+        # "How do I clean it?" is about what was just spoken of, and no search for something else.
+        may_search = not (lookup.context_of(messages[:-1]).focus and points_back(text, profile))
+        if may_search and is_plain_need(text, profile) and (answer is None or answer.is_quotation_at_most):
+            meeting, may_search = self._by_need(text, encoded.vector, lookup, profile), False
+            if meeting.parts:
+                return self._worded(meeting, lookup.catalogue, version, language)
         chatting = self._bases.small_talk.probability(encoded.vector)
         if answer and (
             confidence >= _SURE
@@ -73,7 +77,7 @@ class Responder:
         if chatting > 0.5:
             said, writer = version.chatter(language).reply(text, encoded.vector)
             return Reply(said, "open", writer, version.id)
-        meeting = Answer(()) if is_need else self._by_need(text, encoded.vector, lookup, profile)
+        meeting = self._by_need(text, encoded.vector, lookup, profile) if may_search else Answer(())
         return self._worded(meeting, lookup.catalogue, version, language)
 
     def _by_need(self, text: str, vector: Tensor, lookup: Lookup, profile: Profile) -> Answer:
