@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from tripletalk.models.attention import Attention
 from tripletalk.models.checkpoint import Checkpoint
 from tripletalk.models.hardware import Hardware
 from tripletalk.models.linear import Linear, frozen_linear
 from tripletalk.models.lora import Adapter, Delta, delta_of
-from tripletalk.models.packing import attention_mask
 
 _PREDICTIONS = "cls.predictions"
 _SPARE_TOKENS = 48
@@ -97,7 +97,7 @@ class Stack:
         first, outer, tokens = self._norms_first, 2 * self._depth, len(embedded)
         x = _padded(embedded.to(self._hardware.device, self.dtype) + self._positions[positions])
         x = x if first else norm(outer, x)
-        mask = x.new_zeros(()) if visible is None else _padded(attention_mask(visible, x)[0, 0])
+        attend = Attention(visible, self._heads, x, exact=self.int8)
         memory = cache.grow(tokens, self._depth, self._heads, x) if cache else None
         for block in range(self._depth):
             joined = linear(4 * block, norm(2 * block, x) if first else x)
@@ -109,11 +109,7 @@ class Stack:
                 remembered = memory[block]
                 remembered[:, :, -tokens:] = parts[1:, :, :tokens]
                 queries, (keys, values) = parts[0], remembered.unbind()
-            # On rows this short, torch's fused attention is slower: four times, with gradients.
-            weights = torch.baddbmm(mask, queries, keys.mT, alpha=keys.shape[2] ** -0.5)
-            # Rounding to int8 would blow up the last bit, which in fp32 depends on what else is in the row.
-            weights = weights.softmax(2, torch.float64).float() if self.int8 else weights.softmax(2)
-            attended = torch.bmm(weights, values).transpose(0, 1).reshape(len(x), -1)
+            attended = attend(queries, keys, values)
             if wanted is not None and block == self._depth - 1:
                 x, attended = _padded(x[wanted]), _padded(attended[wanted])
             x = x + linear(4 * block + 1, attended)
