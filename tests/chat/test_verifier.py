@@ -48,6 +48,7 @@ def test_faithful_frames_pass(frame, topics, question):
         ("Sure, it costs <1> and weighs <2>.", [PRICE, WEIGHT], "what does it cost? is it 3 kg?"),
         ("Yes it has wifi.", [WIFI], "is wifi banned?"),
         ("It is wifi.", [WIFI], ""),
+        ("It has outdoor seating outdoors.", [Topic("has seating outdoors", "yes")], ""),
         ("It has wifi.", [NO_WIFI], ""),
         ("It doesn't have wifi.", [WIFI], ""),
         ("Yes, it has no wifi.", [NO_WIFI], "is there wifi?"),

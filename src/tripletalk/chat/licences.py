@@ -1,6 +1,7 @@
 """The words that a frame may use: conversational ones, and those that its attributes license."""
 
 import re
+from collections import Counter
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -40,10 +41,14 @@ def stems_of(text: str, profile: Profile, without: frozenset[str] = frozenset())
 
 
 def content_of(text: str, profile: Profile) -> frozenset[str]:
+    return frozenset(counted_content(text, profile))
+
+
+def counted_content(text: str, profile: Profile) -> Counter[str]:
     """The stems of the words that claim something."""
     if not profile.space:
         text = _unspaced_filler(profile).sub(" ", text)
-    return frozenset(stems_of(text, profile, _filler(profile)))
+    return Counter(stems_of(text, profile, _filler(profile)))
 
 
 @cache

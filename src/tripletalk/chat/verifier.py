@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from tripletalk.chat.asking import is_yes_no, pieces_of
-from tripletalk.chat.licences import Licence, content_of, licence_of, stems_of
+from tripletalk.chat.licences import Licence, content_of, counted_content, licence_of, stems_of
 from tripletalk.core.frames import ENTITY_SLOT, SLOT, VALUE_SLOTS, Topic
 from tripletalk.core.languages.patterns import patterns_for
 from tripletalk.core.languages.profile import Profile, profile_of
@@ -81,6 +81,8 @@ def _fault_of_clauses(frame: str, topics: Sequence[Topic], licences: list[Licenc
         topic, licence = topics[index], licences[index]
         if extra := content - licence.words:
             return f"nothing supports {min(extra)!r} beside {topic.label!r}"
+        if _repeats(statement, topic, profile):
+            return f"it says a word twice beside {topic.label!r}"
         if slots and not _names(statement, content, index, topics, profile):
             return f"{VALUE_SLOTS[index]} is not beside {topic.label!r}"
         if _negations(statement, profile) != _negations(topic.label, profile) + (topic.kind == "no"):
@@ -97,6 +99,15 @@ def _fault_of_clauses(frame: str, topics: Sequence[Topic], licences: list[Licenc
     if unstated:
         return f"it does not state {topics[min(unstated)].label!r}"
     return "it says more than the facts" if words_of(statement) else None
+
+
+def _repeats(statement: str, topic: Topic, profile: Profile) -> bool:
+    """Whether a word occurs more often than in any of the topic's wordings: "outdoor seating outdoors"."""
+    says = patterns_for(topic, profile.language).say
+    return any(
+        count > 1 and all(counted_content(say, profile)[stem] < count for say in says)
+        for stem, count in counted_content(statement, profile).items()
+    )
 
 
 def _finishes_flag(statement: str, topic: Topic, profile: Profile) -> bool:
