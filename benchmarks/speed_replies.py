@@ -18,7 +18,7 @@ from tripletalk.chat.turn import Responder
 from tripletalk.core.languages.wordings import is_description
 from tripletalk.core.records import Message
 from tripletalk.core.settings import Settings
-from tripletalk.models.decoding import Job, decode
+from tripletalk.models.decoding import Job, Steering, decode
 from tripletalk.models.hub import model_folder
 from tripletalk.models.speaker import Speaker
 from tripletalk.store.store import open_store
@@ -110,7 +110,7 @@ def time_decoding(folder, language, threads, conversations, peers):
 
     def undrafted(batch):
         """Over the whole vocabulary, and for exactly as many tokens as the peers write."""
-        jobs = [Job(prompt, penalties=lambda _: {vocabulary.end: 1e9}) for prompt in batch]
+        jobs = [Job(prompt, steer=lambda _: Steering(None, {vocabulary.end: 1e9})) for prompt in batch]
         return seconds(lambda: decode(speaker.model, jobs, new_tokens))
 
     undrafted(prompts[:BATCH])

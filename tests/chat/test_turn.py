@@ -186,7 +186,7 @@ def test_a_taught_wording_works_at_once(talk, store):
         ("so who am I talking to?", "bot|assistant|tripletalk"),
         ("嗨，你好呀", "好|嗨"),
         ("真是多谢你了", "客气|不用|高兴|应该"),
-        ("那就再见啦", "见|拜"),
+        ("那就再见啦", "见|拜|再聊"),
         ("你到底是谁呀", "机器人|助手|程序"),
     ],
 )

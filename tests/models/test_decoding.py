@@ -1,17 +1,20 @@
 import random
+from itertools import permutations
 
 import torch
 
+from tripletalk.chat.requests import request_for
 from tripletalk.chat.runtime import Version
+from tripletalk.core.frames import Topic
 from tripletalk.core.records import Weights
 from tripletalk.models import keyword_first
-from tripletalk.models.decoding import Job, decode
-from tripletalk.models.drafting import Drafter, Plan
+from tripletalk.models.decoding import Job, Steering, decode
 from tripletalk.models.generator import Adapted
 from tripletalk.models.speaker import Point, Request, Speaker
 from tripletalk.models.tuning import tune
 
 GUIDE = torch.ones(4)
+FIRST, SECOND = Point("a", keyword="<1>"), Point("b", keyword="<2>")
 
 
 def test_drafts_and_batches_never_change_a_reply(any_generator):
@@ -41,18 +44,24 @@ def test_a_shortlist_scores_its_words_as_the_whole_vocabulary_does(any_generator
     assert torch.allclose(few.log_softmax(1), every[:, ids].log_softmax(1), atol=1e-3)
 
 
-def test_a_pair_that_was_never_asked_for_is_drafted_from_its_parts():
-    drafter, comma, stop = Drafter(slots=(91, 92), end=0), 8, 9
-    clauses = {"price": [1, 2], "size": [1, 3], "age": [1, 4], "cut": [1, 5]}
+def test_a_voice_keeps_near_the_models_choice_unless_a_known_path_leads_on(generator):
+    model = Adapted(generator, generator.new_adapter())
+    job = Job(model.vocabulary.prompt("x"))
+    decode(model, [job], longest=1)
+    best, other, words = job.reply[0], job.reply[0] + 1, torch.tensor([job.reply[0], job.reply[0] + 1])
+    logits, _ = model.scorer(words)(model.reply_states([generator.exchange("x", "")]))
+    lead = float(logits[0, 0] - logits[0, 1])
+    slots = dict.fromkeys(range(model.vocabulary.size, model.vocabulary.turn + 1), 1e9)
 
-    def plan_and_reply(first, second):
-        return Plan((first, second), (91, 92), voice=3), [*clauses[first], 91, comma, *clauses[second], 92, stop]
+    def taken(gap, expected, has_strayed=False):
+        steering = Steering(expected, slots, lead - gap, has_strayed)
+        jobs = [Job(job.prompt, voice, words, steer=lambda _: steering) for voice in range(1, 20)]
+        decode(model, jobs, longest=1)
+        return {job.reply[0] for job in jobs}
 
-    for pair in (("price", "size"), ("age", "cut"), ("size", "age")):
-        drafter.learn(*plan_and_reply(*pair))
-    plan, reply = plan_and_reply("price", "cut")
-    assert drafter.draft(plan, None, []) == reply
-    assert drafter.draft(plan, None, reply[:4]) == reply[4:]
+    assert taken(1, {other: 0.3}) == {best, other}
+    assert taken(3, {other: 0.3}) == taken(1, {other: 0.3}, has_strayed=True) == {best}
+    assert taken(-1, {other: 0.3}) == {other}
 
 
 def test_one_adapter_learns_both_orders(generator):
@@ -60,26 +69,22 @@ def test_one_adapter_learns_both_orders(generator):
     outwards = keyword_first.reordered(forwards, vocabulary.value_slots[0], GUIDE, vocabulary)
     assert vocabulary.decode(outwards.reply[:-1]) == "si tI now."
     speaker = Speaker(generator, tune(generator, generator.new_adapter(cue_width=4), [forwards, outwards] * 900, 2e-2))
-    request = Request("a <1>", points=(Point("a"),))
+    request = Request("a <1>", points=(FIRST,))
     assert speaker.say_all([request, request._replace(guide=GUIDE)]) == ["It is <1> now."] * 2
 
 
 def test_even_an_untrained_model_writes_the_answer_once(generator):
     speaker = Speaker(generator, generator.new_adapter(cue_width=4))
-    requests = [Request(f"ask {voice}", voice, (Point("a"), Point("b")), guide=GUIDE) for voice in range(8)]
+    requests = [Request(f"ask {voice}", voice, (FIRST, SECOND), guide=GUIDE) for voice in range(8)]
     assert all(said.count("<1>") == 1 and "<3>" not in said for said in speaker.say_all(requests))
 
 
-def test_keyword_first_cannot_end_early_and_trims_stutters(generator):
+def test_keyword_first_penalises_loops_and_trims_stutters(generator):
     vocabulary = generator.vocabulary
-    first, second, _ = vocabulary.value_slots
-    job = keyword_first.outwards(Job([6, 6]), [first, second], GUIDE, vocabulary)
-    ends = [
-        vocabulary.end not in job.penalties(reply) for reply in ([second], [vocabulary.turn], [vocabulary.turn, second])
-    ]
-    assert ends == [False, False, True]
-    job.reply = [2, 1, 2, 1, vocabulary.turn, 3, 3, 6, 6]
-    assert keyword_first.restored(job, vocabulary) == [1, 2, first, 3, 6, 6]
+    assert keyword_first.repeats([1, 2, 3, 1, 2], vocabulary).keys() == {2, 3}
+    assert keyword_first.repeats([1, 2, 3, vocabulary.turn, 1, 2], vocabulary).keys() == {2}
+    reply = [2, 1, 2, 1, vocabulary.turn, 3, 3, 6, 6]
+    assert keyword_first.restored([6, 6, 9], reply, vocabulary) == [1, 2, 9, 3, 6, 6]
 
 
 def test_the_real_model_says_the_same_drafted_or_not_and_alone_or_in_company(bases):
@@ -91,3 +96,10 @@ def test_the_real_model_says_the_same_drafted_or_not_and_alone_or_in_company(bas
     decode(model, [plain])
     decode(model, [Job(other.prompt), drafted])
     assert drafted.reply == plain.reply
+
+
+def test_outlined_replies_do_not_depend_on_what_was_said_before(bases):
+    topics = [Topic("price", "value"), Topic("has wifi", "no"), Topic("hem", "value")]
+    requests = [request_for(pair, f"and {n}?", "en") for n, pair in enumerate(permutations(topics, 2))]
+    one, other = (Version(bases, Weights()).speaker("en") for _ in range(2))
+    assert list(map(one.say, requests)) == list(map(other.say, requests[::-1]))[::-1]

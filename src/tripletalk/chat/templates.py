@@ -14,6 +14,16 @@ def statement(pattern: str, slot: str, named: bool, profile: Profile) -> str:
     return substitute(pattern, v=slot, e=profile.text("pronoun"), es=profile.text("possessive_pronoun"))
 
 
+def unnamed(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that suit a later clause, where the entity has been named already."""
+    return tuple(pattern for pattern in patterns if ENTITY_SLOT not in pattern) or patterns
+
+
+def joints_between(first: Topic, second: Topic) -> str:
+    """The profile's key for the ways to join their clauses."""
+    return "contrast_joints" if (first.kind == "no") != (second.kind == "no") else "reply_joints"
+
+
 def template_frame(topics: Sequence[Topic], language: Language) -> str:
     """One plain sentence for each topic."""
     profile = profile_of(language)

@@ -67,10 +67,12 @@ class FrameWriter:
             yield request
         if order != "off":
             guide = self._selector.guides([(question, [topic.label for topic in topics])], self._language)[0]
-            yield request._replace(guide=guide, voice=request.voice if order == "first" else 0)
+            yield request._replace(guide=guide, strict=True)
         if order == "first":
             yield request
-        yield request._replace(prompt=prompt_of(describe(topics), f"{topics[0].label}?"), voice=0, manner=None)
+        yield request._replace(
+            prompt=prompt_of(describe(topics), f"{topics[0].label}?"), voice=0, manner=None, strict=True
+        )
 
     def _frame(self, topics: tuple[Topic, ...], question: str) -> str | None:
         """The first attempt that the verifier accepts."""
@@ -80,6 +82,6 @@ class FrameWriter:
         attempts = self.attempts(topics, question) if speaker.can_write(labels) else ()
         frames = (verified(speaker.say(request), topics, self._language, question) for request in attempts)
         frame = next(filter(None, frames), None)
-        if frame and len({topic.kind == "no" for topic in topics}) == 1 < len(topics):
+        if frame and len(topics) > 1 and not {"yes", "no"} <= {topic.kind for topic in topics}:
             return re.sub(self._profile.text("contrast"), self._profile.text("plain_joint"), frame)
         return frame

@@ -1,46 +1,61 @@
 """The one decoding loop: batched, and checking a drafted continuation in each pass."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import random
+from array import array
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from tripletalk.models.generator import Adapted, Cues
 
-VOICES = 8
+VOICES = 64
 LONGEST_REPLY = 64
 
-_CHOICES = 6
-# Above one, the voice settles a close choice more than the question does, which makes replies easier to draft.
-_WILL = 4
-# In logits. A voice may take a token a fifth as likely as the best one along a path that is known to lead
+_CHOICES = 12
+# In logits. A voice may take a token a tenth as likely as the best one along a path that is known to lead
 # somewhere, and otherwise only one nearly as likely: "They" cannot go on to give a phone number.
-_LEEWAY, _LEEWAY_OFF_PATHS = 1.6, 0.3
+_LEEWAY, _LEEWAY_OFF_PATHS = 2.3, 0.3
+# A token off the paths that the model puts first is taken as often as one with this share of the sayings.
+_STRAY_SHARE = 0.3
+# Above one, usual wordings are chosen more often than they occur, and rare ones less.
+_CONFORMITY = 1.5
+
+
+class Steering(NamedTuple):
+    """`expected` tokens lie on known paths, with their shares; None opens all. Others lose `insistence` and penalties.
+
+    A reply that `has_strayed` may not lead where the paths do, so it is held as closely to the model on them as off.
+    """
+
+    expected: Mapping[int, float] | None = None
+    penalties: Mapping[int, float] = {}
+    insistence: float = 0.0
+    has_strayed: bool = False
 
 
 @dataclass
 class Job:
-    """A prompt to continue with `words`, or with any.
+    """A prompt to continue with `words`, which are sorted, or with any.
 
-    Voice 0 decodes greedily. Each other voice has a fixed liking for some tokens, which varies the wording and keeps
-    it repeatable. `draft` guesses what follows a reply so far: it saves passes and never changes the result.
-    `penalties` lower the logits of some tokens after a reply so far. `read` changes states before they are scored.
-    `paths` are the pairs of tokens in likely replies, with None before the first. Without them, every path is open.
+    Voice 0 decodes greedily. Each other voice takes, of the tokens that are close to the best, the one that it likes
+    most. That varies the wording and keeps it repeatable. `options` records those tokens.
+    `steer` and `draft` are given the reply so far. A draft saves passes and never changes the result.
+    `read` changes states before they are scored.
     """
 
     prompt: list[int]
     voice: int = 0
     words: Tensor | None = None
-    paths: Collection[tuple[int | None, int]] = ()
     cues: Cues | None = None
+    steer: Callable[[list[int]], Steering] = lambda _: Steering()
     draft: Callable[[list[int]], list[int]] = lambda _: []
-    penalties: Callable[[list[int]], Mapping[int, float]] = lambda _: {}
     read: Callable[[Tensor], Tensor] = lambda states: states
     reply: list[int] = field(default_factory=list)
+    options: list[list[int]] = field(default_factory=list)
     passes: int = 0
 
 
@@ -85,26 +100,42 @@ def decode(model: Adapted, jobs: Sequence[Job], longest: int = LONGEST_REPLY) ->
 def _advance(job: Job, logits: Tensor, choices: Tensor, guess: list[int], end: int) -> int:
     """Add tokens up to the first that the guess got wrong, and return how many it got right."""
     job.passes += 1
-    best, places = (tensor.cpu() for tensor in logits.topk(min(_CHOICES, logits.shape[1])))
-    likings = _likings()[job.voice]
-    for right, (scores, tokens) in enumerate(zip(best.tolist(), choices[places].tolist(), strict=True)):
-        penalties = job.penalties(job.reply)
-        scored = [(score - penalties.get(token, 0), token) for score, token in zip(scores, tokens, strict=True)]
-        top, last = max(scored)[0], job.reply[-1] if job.reply else None
-        close = [
-            (score + likings[token % len(likings)], token)
-            for score, token in scored
-            if not score < top - (_LEEWAY if not job.paths or (last, token) in job.paths else _LEEWAY_OFF_PATHS)
-        ]
-        job.reply.append(max(close)[1])
+    logits, ids = logits.cpu(), choices.numpy()
+    best = logits.topk(min(_CHOICES, len(ids))).indices.tolist()
+    for right, (row, columns) in enumerate(zip(logits.numpy(), best, strict=True)):
+        steering = job.steer(job.reply)
+        columns += ids.searchsorted(list(steering.expected or ())).tolist()
+        job.options.append(_close(dict(zip(ids[columns].tolist(), row[columns].tolist(), strict=True)), steering))
+        job.reply.append(max(job.options[-1], key=likings(job.voice, steering.expected or {})))
         if job.reply[-1] == end or job.reply[-1:] != guess[right : right + 1]:
             break
     return right
 
 
+def _close(logits: dict[int, float], steering: Steering) -> list[int]:
+    """The tokens that a voice may take, best first."""
+    expected, penalties, insistence, has_strayed = steering
+    scores = {
+        token: logit if token in (expected or ()) else logit - insistence - penalties.get(token, 0)
+        for token, logit in logits.items()
+    }
+    top, leeway = max(scores.values()), _LEEWAY_OFF_PATHS if has_strayed else _LEEWAY
+    close = (
+        token
+        for token, score in scores.items()
+        if not score < top - (leeway if expected is None or token in expected else _LEEWAY_OFF_PATHS)
+    )
+    return sorted(close, key=scores.__getitem__, reverse=True)
+
+
+def likings(voice: int, shares: Mapping[int, float]) -> Callable[[int], float]:
+    """How much the voice likes a token. Over all voices, usual tokens are liked most."""
+    noise = _noise(voice)
+    return lambda token: noise[token % len(noise)] * shares.get(token, _STRAY_SHARE) ** _CONFORMITY
+
+
 @cache
-def _likings() -> NDArray[np.float32]:
-    """Gumbel noise [voices, tokens]."""
-    noise = -torch.empty(VOICES, 2**16).exponential_(generator=torch.Generator().manual_seed(0)).log()
-    noise[0] = 0
-    return noise.numpy() * _WILL
+def _noise(voice: int) -> Sequence[float]:
+    """Times these, a token comes first as often as its weight says."""
+    chance = random.Random(voice)
+    return array("f", (1 / chance.expovariate(1) for _ in range(1021))) if voice else [0]

@@ -1,99 +1,127 @@
-"""Guessing a reply from the pieces of earlier ones, so that one pass can check many tokens."""
+"""Guessing a reply from what the model chose among in earlier ones, so that one pass can check many tokens."""
 
 import threading
 from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-_MOST_CONTEXTS = 60_000
+from tripletalk.models.decoding import likings
+from tripletalk.models.outline import Outline, Place
+
+_MOST_CONTEXTS = 20_000
 _LONGEST_GUESS = 32
 # Each guessed token costs a twentieth of a pass, so guessing stops when the chance of reaching it falls to this.
 _LEAST_CHANCE = 0.12
+# Before anything is known, the chance that an expected token is close.
+_FIRST_BELIEF = 0.6
+# A context counts as much as all broader ones once it has been met this often.
 _DOUBT = 1.0
-_HINT_WEIGHT = 0.15
+# When no token that it knows seems close, this much of the doubt goes to one that it does not know.
+_UNKNOWN = 0.1
 _SLOT = -1
-_START: tuple[int, ...] = (-2, -2, -2)
-# How far each of `_contexts` is trusted.
-_TRUST = (600.0, 60.0, 25.0, 9.0, 4.0, 2.0, 8.0, 1.5, 1.5, 0.5, 0.3)
 
 
 class Plan(NamedTuple):
-    """A reply makes `points` in turn, and each is made once its keyword is written. `manner` is what sways wording."""
+    """`points` name those of the outline. `manner` is whatever else sways the wording."""
 
+    outline: Outline
     points: tuple[Hashable, ...]
-    keywords: tuple[int, ...]
-    voice: int = -1
     manner: Hashable = None
 
 
-class Drafter:
-    """Counts which token followed each context. Thread-safe.
+@dataclass(slots=True)
+class _Record:
+    """How often each token was expected, close when expected, and close all the same."""
 
-    How a voice opens and joins clauses is learned apart from how an attribute is worded, so a combination that was
-    never asked for is guessed well too.
+    visits: int = 0
+    expected: dict[int, int] = field(default_factory=dict)
+    close: dict[int, int] = field(default_factory=dict)
+    strays: dict[int, int] = field(default_factory=dict)
+
+
+class Drafter:
+    """Counts which tokens were close to the best in each context. Thread-safe.
+
+    That does not depend on the voice, so every reply teaches it about all voices.
     """
 
     def __init__(self, slots: Collection[int], end: int) -> None:
         self._slots, self._end = slots, end
-        self._counts: dict[Hashable, dict[int, float]] = {}
+        self._records: dict[Hashable, _Record] = {}
         self._lock = threading.Lock()
 
-    def learn(self, plan: Plan, reply: Sequence[int], is_hint: bool = False) -> None:
-        """A hint is a way to make one point, not a whole reply."""
-        written, made = _START, 0
+    def learn(self, plan: Plan, reply: Sequence[int], options: Sequence[Sequence[int]]) -> None:
+        """`options` are the close tokens at each place of the reply, and at its end."""
         with self._lock:
-            if len(self._counts) > _MOST_CONTEXTS:
-                self._counts = {}
-            for token in reply if is_hint else (*reply, self._end):
-                general = _SLOT if token in self._slots else token
-                for context in _contexts(plan, written, made):
-                    counts = self._counts.setdefault(context, {})
-                    counts[general] = counts.get(general, 0) + (_HINT_WEIGHT if is_hint else 1)
-                written, made = (*written, general), made + (plan.keywords[made : made + 1] == (token,))
+            if len(self._records) > _MOST_CONTEXTS:
+                self._records = {}
+            for length, close in enumerate(options):
+                place = plan.outline.place(reply[:length])
+                for context in _contexts(plan, place, reply[:length]):
+                    record = self._records.get(context) or self._records.setdefault(context, _Record())
+                    record.visits += 1
+                    for token in place.expected:
+                        self._count(record.expected, token)
+                    for token in close:
+                        self._count(record.close if token in place.expected else record.strays, token)
 
-    def draft(self, plan: Plan, words: Collection[int] | None, reply: Sequence[int]) -> list[int]:
-        """What is likely to follow `reply`, using only `words`."""
-        tokens, written, made, chance = list(reply), _START, 0, 1.0
+    def draft(self, plan: Plan, voice: int, reply: Sequence[int]) -> list[int]:
+        """What is likely to follow `reply`."""
+        tokens, chance = list(reply), 1.0
         with self._lock:
-            for place in range(len(reply) + _LONGEST_GUESS):
-                if place == len(tokens):
-                    token, share = self._likeliest(plan, written, made, words)
-                    if token == self._end or (chance := chance * share) < _LEAST_CHANCE:
-                        break
-                    tokens.append(token)
-                general = _SLOT if tokens[place] in self._slots else tokens[place]
-                written, made = (*written, general), made + (plan.keywords[made : made + 1] == (tokens[place],))
+            while len(tokens) < len(reply) + _LONGEST_GUESS:
+                place = plan.outline.place(tokens)
+                beliefs, liking = self._beliefs(plan, place, tokens), likings(voice, place.expected)
+                # A token is taken if it is close, and none that the voice likes more is.
+                shares, left = {}, 1.0
+                for token in sorted(beliefs, key=lambda token: (liking(token), beliefs[token]), reverse=True):
+                    shares[token], left = left * beliefs[token], left * (1 - beliefs[token])
+                best = max(shares, key=shares.__getitem__, default=self._end)
+                if (
+                    best == self._end
+                    or (chance := chance * shares[best] / (1 - left + left * _UNKNOWN)) < _LEAST_CHANCE
+                ):
+                    break
+                tokens.append(best)
         return tokens[len(reply) :]
 
-    def _likeliest(
-        self, plan: Plan, written: tuple[int, ...], made: int, words: Collection[int] | None
-    ) -> tuple[int, float]:
-        slot = next((token for token in plan.keywords[made : made + 1] if token in self._slots), None)
-        votes: dict[int, float] = {}
-        for context, trust in zip(_contexts(plan, written, made), _TRUST, strict=True):
-            if counts := self._counts.get(context):
-                weight = trust / (sum(counts.values()) + _DOUBT * len(counts))
-                for general, count in counts.items():
-                    token = slot if general == _SLOT else general
-                    if token is not None and (token == slot or words is None or token in words):
-                        votes[token] = votes.get(token, 0) + weight * count
-        best = max(votes, key=votes.__getitem__, default=self._end)
-        return best, votes[best] / sum(votes.values()) if votes else 0.0
+    def _beliefs(self, plan: Plan, place: Place, reply: Sequence[int]) -> dict[int, float]:
+        """The chance that each token is close."""
+        records = list(filter(None, map(self._records.get, _contexts(plan, place, reply))))
+        beliefs = {}
+        for token in place.expected:
+            key, belief = self._key(token), _FIRST_BELIEF
+            for record in records:
+                belief = (record.close.get(key, 0) + _DOUBT * belief) / (record.expected.get(key, 0) + _DOUBT)
+            beliefs[token] = belief
+        bans, words = plan.outline.bans(place), plan.outline.words
+        for key in {key for record in records for key in record.strays}:
+            for token in self._slots if key == _SLOT else (key,):
+                if token not in beliefs and token not in bans and (words is None or token in words):
+                    belief = 0.0
+                    for record in records:
+                        belief = (record.strays.get(key, 0) + _DOUBT * belief) / (record.visits + _DOUBT)
+                    beliefs[token] = belief
+        return beliefs
+
+    def _key(self, token: int) -> int:
+        """An attribute is worded alike whichever slot it has."""
+        return _SLOT if token in self._slots else token
+
+    def _count(self, counts: dict[int, int], token: int) -> None:
+        key = self._key(token)
+        counts[key] = counts.get(key, 0) + 1
 
 
-def _contexts(plan: Plan, written: tuple[int, ...], made: int) -> tuple[Hashable, ...]:
-    voice, manner, point = plan.voice, plan.manner, plan.points[made : made + 1]
-    one, two, three = written[-1], written[-2:], written[-3:]
-    place = (made, len(plan.points))
+def _contexts(plan: Plan, place: Place, reply: Sequence[int]) -> tuple[Hashable, ...]:
+    """From the broadest to the narrowest."""
+    point, clause, manner = plan.points[place.point : place.point + 1], place.clause, plan.manner
+    stage = not place.made, place.made == len(plan.points), place.has_strayed
     return (
-        (0, voice, manner, plan.points, written),
-        (1, voice, manner, point, place, three),
-        (2, voice, point, not made, two),
-        (3, point, not made, three),
-        (4, point, two),
-        (5, point, one),
-        (6, voice, manner, place, three),
-        (7, voice, not point, not made, two),
-        (8, not point, three),
-        (9, voice, not point, one),
-        (10, not point, one),
+        (0, stage, clause[-1:]),
+        (1, stage, clause[-3:], manner),
+        (2, point, not place.made, clause[-1:]),
+        (3, point, stage, clause),
+        (4, point, stage, clause, manner),
+        (5, plan.points, tuple(reply), manner),
     )

@@ -3,12 +3,10 @@
 The prompt ends with `turn` and the keyword, and the reply writes `turn` again when it reaches the start.
 """
 
-import math
 from collections.abc import Sequence
 
 from torch import Tensor
 
-from tripletalk.models.decoding import Job
 from tripletalk.models.generator import Cues, Exchange
 from tripletalk.models.vocabulary import Vocabulary
 
@@ -16,42 +14,37 @@ _REPEAT_PENALTY = 2.0
 _LONGEST_STUTTER = 4
 
 
+def outwards(reply: Sequence[int], keyword: int, vocabulary: Vocabulary) -> list[int]:
+    """The tokens in the order of writing. They must hold the keyword."""
+    place = reply.index(keyword)
+    return [*reversed(reply[:place]), vocabulary.turn, *reply[place + 1 :]]
+
+
+def prompted(prompt: list[int], keyword: int, guide: Tensor, vocabulary: Vocabulary) -> tuple[list[int], Cues]:
+    return [*prompt, vocabulary.turn, keyword], Cues([len(prompt)], guide[None])
+
+
 def reordered(exchange: Exchange, keyword: int, guide: Tensor, vocabulary: Vocabulary) -> Exchange:
-    """The same exchange in keyword-first order. The reply must hold the keyword."""
-    place = exchange.reply.index(keyword)
-    reply = [*reversed(exchange.reply[:place]), vocabulary.turn, *exchange.reply[place + 1 :]]
-    return Exchange([*exchange.prompt, vocabulary.turn, keyword], reply, Cues([len(exchange.prompt)], guide[None]))
+    prompt, cues = prompted(exchange.prompt, keyword, guide, vocabulary)
+    return Exchange(prompt, outwards(exchange.reply, keyword, vocabulary), cues)
 
 
-def outwards(job: Job, keywords: Sequence[int], guide: Tensor, vocabulary: Vocabulary) -> Job:
-    """A job that begins at the first keyword, and cannot end before it has written every slot among them once."""
-    turn, due = vocabulary.turn, set(keywords[1:]) & set(vocabulary.value_slots)
-
-    def penalties(reply: list[int]) -> dict[int, float]:
-        turned = turn in reply
-        own = reply[reply.index(turn) + 1 :] if turned else reply
-        # Whatever followed the last two tokens before, in this direction, would begin a loop.
-        found = {own[i + 2]: _REPEAT_PENALTY for i in range(len(own) - 2) if own[i : i + 2] == own[-2:]}
-        found |= dict.fromkeys(own[-1:], _REPEAT_PENALTY)
-        missing = due.difference(reply)
-        banned = [slot for slot in vocabulary.value_slots if slot not in missing]
-        banned += [turn] if turned else []
-        banned += [vocabulary.end] if missing or not turned else []
-        return found | dict.fromkeys(banned, math.inf)
-
-    prompt, cues = [*job.prompt, turn, keywords[0]], Cues([len(job.prompt)], guide[None])
-    return Job(prompt, job.voice, job.words, cues=cues, penalties=penalties)
+def repeats(reply: list[int], vocabulary: Vocabulary) -> dict[int, float]:
+    """Penalties for the last token, and for whatever followed the last two before, in this direction."""
+    own = reply[reply.index(vocabulary.turn) + 1 :] if vocabulary.turn in reply else reply
+    looping = (own[i + 2] for i in range(len(own) - 2) if own[i : i + 2] == own[-2:])
+    return dict.fromkeys((*looping, *own[-1:]), _REPEAT_PENALTY)
 
 
-def restored(job: Job, vocabulary: Vocabulary) -> list[int]:
+def restored(prompt: list[int], reply: list[int], vocabulary: Vocabulary) -> list[int]:
     """The reply in reading order, without words that were written twice running."""
-    place = [*job.reply, vocabulary.turn].index(vocabulary.turn)
+    place = [*reply, vocabulary.turn].index(vocabulary.turn)
     tokens: list[int] = []
-    for token in (*reversed(job.reply[:place]), job.prompt[-1], *job.reply[place + 1 :]):
+    for token in (*reversed(reply[:place]), prompt[-1], *reply[place + 1 :]):
         tokens.append(token)
         for length in range(1, _LONGEST_STUTTER + 1):
             doubled = tokens[-2 * length :]
-            in_prompt = any(job.prompt[i : i + len(doubled)] == doubled for i in range(len(job.prompt)))
+            in_prompt = any(prompt[i : i + len(doubled)] == doubled for i in range(len(prompt)))
             if doubled == tokens[-length:] * 2 and not in_prompt:
                 del tokens[-length:]
     return tokens

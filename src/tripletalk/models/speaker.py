@@ -1,6 +1,7 @@
 """One adapter on one generator, ready to serve."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -8,32 +9,37 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from tripletalk.core.frames import VALUE_SLOTS
 from tripletalk.models import keyword_first, lora
 from tripletalk.models.batching import Batcher
-from tripletalk.models.decoding import Job, decode
+from tripletalk.models.decoding import Job, Steering, decode
 from tripletalk.models.drafting import Drafter, Plan
 from tripletalk.models.generator import Adapted, Cues, Generator
+from tripletalk.models.outline import Outline, Paths
 from tripletalk.models.vocabulary import Vocabulary
 
 # On a processor, attention over a longer row costs more than sharing the weights saves.
 _JOBS_AT_ONCE = {"cpu": 8, "cuda": 32}
+_INSISTENCE = 4.0  # in logits
 
 
 class Point(NamedTuple):
-    """Something that a reply says. `keyword` shows that it has been said: by default, its slot.
+    """Something that a reply says. `keyword` shows that it has been said, and `words` are for this point alone.
 
-    `sayings` are likely ways to say it. Drafts and voices follow them.
+    `sayings` are likely ways to say it, each with what joins it to the point before, and repeated if it
+    is more usual. Drafts and voices follow them.
     """
 
     name: Hashable
     sayings: tuple[str, ...] = ()
     keyword: str = ""
+    words: frozenset[str] = frozenset()
 
 
 class Request(NamedTuple):
-    """The reply may use only the words of `words`, if there are any. `manner` groups prompts that are answered alike.
+    """With `words`, the reply may use only those and its points' own, and must write each slot once and in turn.
 
+    `closing` is what is likely to follow the last point. `manner` groups prompts that are answered alike.
+    A `strict` reply leaves the points' sayings only where the model much prefers to.
     With a `guide`, it is written outwards from its first point's keyword. A `prefix` is vectors to attend to.
     After an `opening`, the reply is what goes on from it.
     """
@@ -42,16 +48,17 @@ class Request(NamedTuple):
     voice: int = 0
     points: tuple[Point, ...] = ()
     words: tuple[frozenset[str], ...] = ()
+    closing: str = ""
     manner: Hashable = None
+    strict: bool = False
     guide: Tensor | None = None
     prefix: Tensor | None = None
     opening: str = ""
 
 
-def keywords_of(points: Sequence[Point], vocabulary: Vocabulary) -> tuple[int, ...]:
-    """The last token of each. One that the tokeniser drops stands as `turn`, which no reply holds."""
-    words = (point.keyword or slot for point, slot in zip(points, VALUE_SLOTS, strict=False))
-    return tuple([vocabulary.turn, *vocabulary.encode(f" {word}")][-1] for word in words)
+def keyword_of(point: Point, vocabulary: Vocabulary) -> int:
+    """Its last token. None at all stands as `turn`, which no reply holds."""
+    return [vocabulary.turn, *vocabulary.encode(f" {point.keyword}")][-1]
 
 
 def prefixed(prompt: list[int], prefix: Tensor, vocabulary: Vocabulary) -> tuple[list[int], Cues]:
@@ -70,17 +77,19 @@ class Speaker:
         self._batcher = Batcher(self._decode, self._at_once)
         self._drafter = Drafter(self._vocabulary.value_slots, self._vocabulary.end)
         self._tokens_of = lru_cache(maxsize=2048)(self._spell)
-        self._paths_of = lru_cache(maxsize=2048)(self._learn_sayings)
+        self._paths_of = lru_cache(maxsize=256)(self._paths)
 
     def say(self, request: Request) -> str:
-        return self._text(request, self._batcher(self._job(request)))
+        plan = self._plan(request)
+        return self._text(request, plan, self._batcher(self._job(request, plan)))
 
     def say_all(self, requests: Sequence[Request]) -> list[str]:
         """As `say` does for many callers at once."""
         texts: list[str] = []
         for start in range(0, len(requests), self._at_once):
             batch = requests[start : start + self._at_once]
-            texts += map(self._text, batch, self._decode([self._job(request) for request in batch]))
+            plans = list(map(self._plan, batch))
+            texts += map(self._text, batch, plans, self._decode(list(map(self._job, batch, plans))))
         return texts
 
     @torch.inference_mode()
@@ -94,31 +103,46 @@ class Speaker:
         return self._vocabulary.decode(self._vocabulary.encode(text)) == text
 
     def _plan(self, request: Request) -> Plan:
-        names = tuple(point.name for point in request.points)
-        return Plan(names, keywords_of(request.points, self._vocabulary), request.voice, request.manner)
-
-    def _job(self, request: Request) -> Job:
-        vocabulary, plan = self._vocabulary, self._plan(request)
-        job = Job(vocabulary.prompt(request.prompt), request.voice)
-        allowed = None
+        vocabulary, outwards = self._vocabulary, request.guide is not None
+        points = [self._paths_of(point, outwards and not index) for index, point in enumerate(request.points)]
+        points.append(Paths([([*vocabulary.encode(request.closing), vocabulary.end], 1)], vocabulary.end))
+        marks = vocabulary.value_slots if request.words or outwards else []
+        outline = Outline(points, vocabulary.end, [*marks, vocabulary.turn] if outwards else marks)
         if request.words:
-            words = {vocabulary.end}.union(*map(self._tokens_of, request.words))
-            job.words, allowed = torch.tensor(sorted(words)), words | {vocabulary.size}
+            common = frozenset().union(*map(self._tokens_of, request.words))
+            outline.limit(common, [self._tokens_of(point.words) for point in request.points])
+        names = tuple((point.name, outwards and not index) for index, point in enumerate(request.points))
+        return Plan(outline, names, (request.manner, request.strict))
+
+    def _job(self, request: Request, plan: Plan) -> Job:
+        vocabulary, outline = self._vocabulary, plan.outline
+        job = Job(vocabulary.prompt(request.prompt), request.voice)
+        if outline.words:
+            job.words = torch.tensor(sorted(token for token in outline.words if token < vocabulary.size))
         if request.prefix is not None:
             job.prompt, job.cues = prefixed(job.prompt, request.prefix, vocabulary)
+        if request.guide is not None:
+            keyword = keyword_of(request.points[0], vocabulary)
+            job.prompt, job.cues = keyword_first.prompted(job.prompt, keyword, request.guide, vocabulary)
+
+        def steer(reply: list[int]) -> Steering:
+            place = outline.place(reply)
+            bans = outline.bans(place)
+            penalties = bans if request.guide is None else {**keyword_first.repeats(reply, vocabulary), **bans}
+            return Steering(place.expected, penalties, _INSISTENCE if request.strict else 0, place.has_strayed)
+
         if request.opening:
             job.prompt += vocabulary.encode(request.opening)
-            job.penalties = lambda reply: {} if reply else {vocabulary.end: math.inf}
-        if request.guide is not None:
-            return keyword_first.outwards(job, plan.keywords, request.guide, vocabulary)
-        job.paths = frozenset().union(*map(self._paths_of, request.points))
-        job.draft = partial(self._drafter.draft, plan, allowed)
+            job.steer = lambda reply: Steering(None, {} if reply else {vocabulary.end: math.inf})
+        if request.points:
+            job.steer, job.draft = steer, partial(self._drafter.draft, plan, request.voice)
         return job
 
-    def _text(self, request: Request, job: Job) -> str:
+    def _text(self, request: Request, plan: Plan, job: Job) -> str:
+        if request.points:
+            self._drafter.learn(plan, job.reply, job.options)
         if request.guide is not None:
-            return self._vocabulary.decode(keyword_first.restored(job, self._vocabulary))
-        self._drafter.learn(self._plan(request), job.reply)
+            return self._vocabulary.decode(keyword_first.restored(job.prompt, job.reply, self._vocabulary))
         return self._vocabulary.decode(job.reply)
 
     def _spell(self, words: frozenset[str]) -> frozenset[int]:
@@ -127,13 +151,14 @@ class Speaker:
         tokens = (token for form in forms for text in (form, f" {form}") for token in self._vocabulary.encode(text))
         return frozenset(token for token in tokens if token < self._vocabulary.size)
 
-    def _learn_sayings(self, point: Point) -> frozenset[tuple[int | None, int]]:
-        """Tell the drafter, and give the pairs of tokens in them."""
-        plan = Plan((point.name,), keywords_of([point], self._vocabulary))
-        sayings = [self._vocabulary.encode(saying) for saying in point.sayings]
-        for tokens in sayings:
-            self._drafter.learn(plan, tokens, is_hint=True)
-        return frozenset(pair for tokens in sayings for pair in zip([None, *tokens], tokens, strict=False))
+    def _paths(self, point: Point, outwards: bool) -> Paths:
+        vocabulary = self._vocabulary
+        sayings = [(vocabulary.encode(saying), count) for saying, count in Counter(point.sayings).items()]
+        keyword = keyword_of(point, vocabulary)
+        if not outwards:
+            return Paths(sayings, keyword)
+        turned = ((keyword_first.outwards(said, keyword, vocabulary), n) for said, n in sayings if keyword in said)
+        return Paths(turned, vocabulary.turn)
 
     def _decode(self, jobs: Sequence[Job]) -> Sequence[Job]:
         decode(self.model, jobs)

@@ -8,7 +8,7 @@ from tripletalk.core.frames import prompt_of, topics_of
 from tripletalk.core.updates import Example
 from tripletalk.models.generator import Exchange, Generator
 from tripletalk.models.keyword_first import reordered
-from tripletalk.models.speaker import keywords_of
+from tripletalk.models.speaker import keyword_of
 
 _KEYWORD_FIRST_EVERY = 6
 
@@ -28,6 +28,6 @@ def lessons_of(examples: Sequence[Example], generator: Generator, selector: Sele
     guides = selector.guides(asked, examples[0].language)
     for example, exchange, guide in zip(chosen, lessons[::_KEYWORD_FIRST_EVERY], guides, strict=True):
         points = request_for(topics_of(example.facts), example.question, example.language).points
-        if (keyword := keywords_of(points, generator.vocabulary)[0]) in exchange.reply:
+        if (keyword := keyword_of(points[0], generator.vocabulary)) in exchange.reply:
             lessons.append(reordered(exchange, keyword, guide, generator.vocabulary))
     return lessons

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from tripletalk.chat.masking import question_ending
-from tripletalk.chat.templates import statement
+from tripletalk.chat.templates import joints_between, statement, unnamed
 from tripletalk.chat.verifier import fault_of
 from tripletalk.core.frames import ENTITY_SLOT, VALUE_SLOTS, Topic, describe
 from tripletalk.core.languages.patterns import patterns_for, substitute
@@ -90,13 +90,9 @@ class TemplateDialogues:
         text = ""
         for index, (topic, slot) in enumerate(zip(topics, VALUE_SLOTS, strict=False)):
             says = patterns_for(topic, self._language).say
-            if index:
-                says = tuple(say for say in says if ENTITY_SLOT not in say) or says
-            clause = statement(
-                self._random.choice(says), slot, not index and self._random.random() < 0.7, self._profile
-            )
-            contrast = index and (topic.kind == "no") != (topics[index - 1].kind == "no")
-            joint = self._pick("contrast_joints" if contrast else "reply_joints")
+            pattern = self._random.choice(unnamed(says) if index else says)
+            clause = statement(pattern, slot, not index and self._random.random() < 0.7, self._profile)
+            joint = self._pick(joints_between(topics[max(index - 1, 0)], topic))
             text = substitute(joint, a=text, b=clause) if index else clause
         return text
 
