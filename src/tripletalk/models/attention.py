@@ -48,9 +48,9 @@ class Attention:
         # Rounding to int8 would blow up the last bit, which in fp32 depends on what else is in the row.
         weights = weights.softmax(2, torch.float64).float() if self._exact else weights.softmax(2)
         attended = torch.bmm(weights, values).view(heads, -1, width).transpose(0, 1)
-        return (attended[back] if self._places else attended).reshape(rows, -1)
+        return (attended.index_select(0, back) if self._places else attended).reshape(rows, -1)
 
 
 def _gathered(vectors: Tensor, places: Tensor) -> Tensor:
     """[heads * sequences, places, head width]."""
-    return vectors[:, places].reshape(-1, places.shape[1], vectors.shape[2])
+    return vectors.index_select(1, places.flatten()).view(-1, places.shape[1], vectors.shape[2])

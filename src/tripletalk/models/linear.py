@@ -43,7 +43,7 @@ class _Int8:
 
     def __call__(self, x: Tensor) -> Tensor:
         step = x.abs().amax(1, True).mul_(1 / 127)  # zero only in padding, which nothing reads
-        levels = (x / step).add_(_HALF).int().byte()  # straight to bytes is twice as slow
+        levels = (x / step).add_(_HALF).short().byte()  # straight to bytes is twice as slow
         product = torch.ops.onednn.qlinear_pointwise.default(
             levels, 1.0, 0, self._weight, self._scales, self._zeros, self._shift, 1.0, 0, torch.float32, "none", [], ""
         )
