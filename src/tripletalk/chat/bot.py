@@ -3,9 +3,12 @@
 import gc
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import repeat
+from operator import call
 
 from tripletalk.chat import faq
 from tripletalk.chat.runtime import Bases, Version
@@ -43,7 +46,8 @@ class Bot:
         limit_caches()
         bases = Bases(self._settings)
         self._loaded = bases, Responder(self._store, bases)
-        spoken, version = self._warm(), self._active()
+        with ThreadPoolExecutor(2) as threads:  # nothing else needs the cores yet
+            spoken, version = self._warm(threads.map), self._active()
         if self._settings.auto_update and any(version.adapter("knowledge", language) is None for language in spoken):
             self._store.updates.request()
         gc.freeze()  # a full collection over all that has been imported would stall a reply
@@ -70,7 +74,7 @@ class Bot:
         while threading.main_thread().is_alive() and not responder.needs.catch_up(responder.lookup().catalogue):
             self._warm()
 
-    def _warm(self) -> set[Language]:
+    def _warm(self, each: Callable[..., Iterable[object]] = map) -> set[Language]:
         """Do what the first message after a write or a swap would otherwise wait for. Returns the languages readied."""
         assert self._loaded
         bases, responder = self._loaded
@@ -80,9 +84,8 @@ class Bot:
         spoken: set[Language] = {language_of(name) for name in catalogue.attributes if not is_description(name)}
         for language in spoken:
             names = [name for name in catalogue.attributes if language_of(name) == language][:_ATTRIBUTES_WARMED]
-            bases.listener.cards.of([catalogue.option(name) for name in names], language)
-            bases.small_talk.pool_vectors(language)
-            version.writer(language)
+            cards = partial(bases.listener.cards.of, [catalogue.option(name) for name in names])
+            list(each(call, (cards, version.writer, bases.small_talk.pool_vectors), repeat(language)))
         responder.faqs.prepare(version.parts.get(faq.PART))
         self._warmed = version.id, catalogue.revision
         return spoken
