@@ -45,3 +45,8 @@ def test_but_joins_only_a_yes_and_a_no(kind, verb, joint):
     speaker = Scripted(f"It {verb} wifi, but it has no pool.")
     frame = writer_of(speaker).frame((Topic("has wifi", kind), Topic("has pool", "no")), "")
     assert frame == f"It {verb} wifi, {joint} it has no pool."
+
+
+def test_a_value_and_a_denial_are_no_contrast():
+    frame = writer_of(Scripted("It costs <1>, but it has no pool.")).frame((*PRICE, Topic("has pool", "no")), "")
+    assert frame == "It costs <1>, and it has no pool."
