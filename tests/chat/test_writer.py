@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from tripletalk.chat.templates import template_frame
 from tripletalk.chat.writer import FrameWriter
 from tripletalk.core.frames import Topic
 from tripletalk.core.settings import Settings
@@ -50,3 +51,9 @@ def test_but_joins_only_a_yes_and_a_no(kind, verb, joint):
 def test_a_value_and_a_denial_are_no_contrast():
     frame = writer_of(Scripted("It costs <1>, but it has no pool.")).frame((*PRICE, Topic("has pool", "no")), "")
     assert frame == "It costs <1>, and it has no pool."
+
+
+def test_a_name_with_a_full_stop_is_said_as_it_is_stored():
+    topics = (Topic("no. of seats", "value"),)
+    assert writer_of(Scripted("No seats of <E> is <1>.")).frame(topics, "") is None
+    assert template_frame(topics, "en") == "The no. of seats of <E> is <1>."

@@ -25,9 +25,10 @@ def joints_between(first: Topic, second: Topic) -> str:
 
 
 def template_frame(topics: Sequence[Topic], language: Language) -> str:
-    """One plain sentence for each topic."""
+    """One plain sentence for each topic. A full stop in its name, as in "no. of seats", begins no other."""
     profile = profile_of(language)
-    return profile.space.join(
-        profile.sentence(statement(patterns_for(topic, language).say[0], slot, True, profile))
+    clauses = (
+        statement(patterns_for(topic, language).say[0], slot, True, profile)
         for topic, slot in zip(topics, VALUE_SLOTS, strict=False)
     )
+    return profile.space.join(text[0].upper() + text[1:].removesuffix(profile.stop) + profile.stop for text in clauses)

@@ -10,7 +10,7 @@ from tripletalk.chat.masking import mask, question_ending
 from tripletalk.chat.requests import request_for
 from tripletalk.chat.selection import Selector
 from tripletalk.chat.templates import template_frame
-from tripletalk.chat.verifier import verified
+from tripletalk.chat.verifier import fault_of, verified
 from tripletalk.core.frames import ENTITY_SLOT, SLOT, VALUE_SLOTS, Topic, describe, fill, prompt_of
 from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.languages.profile import language_of, profile_of
@@ -79,7 +79,10 @@ class FrameWriter:
         speaker, labels = self._speaker, SLOT.sub("", "".join(topic.label for topic in topics))
         if speaker is None or len(labels) > _LONGEST_LABELS or language_of(labels) != self._language:
             return None
-        attempts = self.attempts(topics, question) if speaker.can_write(labels) else ()
+        # Where the verifier cannot follow even the template, it could accept only a frame that garbles the name.
+        if not speaker.can_write(labels) or fault_of(template_frame(topics, self._language), topics, self._language):
+            return None
+        attempts = self.attempts(topics, question)
         frames = (verified(speaker.say(request), topics, self._language, question) for request in attempts)
         frame = next(filter(None, frames), None)
         if frame and len(topics) > 1 and not {"yes", "no"} <= {topic.kind for topic in topics}:

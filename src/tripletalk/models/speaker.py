@@ -17,7 +17,7 @@ from tripletalk.models.generator import Adapted, Cues, Generator
 from tripletalk.models.outline import Outline, Paths
 from tripletalk.models.vocabulary import Vocabulary
 
-# On a processor, attention over a longer row costs more than sharing the weights saves.
+# On a processor, more make the first wait longer and the last no shorter.
 _JOBS_AT_ONCE = {"cpu": 8, "cuda": 32}
 _INSISTENCE = 4.0  # in logits
 
