@@ -39,16 +39,19 @@ class Attention:
 
     def __call__(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         """From [heads, rows or keys, head width] to [rows, width]."""
-        heads, rows, width = queries.shape
+        (heads, rows, width), dtype, mask = queries.shape, queries.dtype, self._mask
+        if queries.is_cpu and not queries.requires_grad:
+            # For bf16, oneDNN would compile and keep a kernel for every shape.
+            queries, keys, values, mask = queries.float(), keys.float(), values.float(), mask.float()
         if self._places:
             asking, asked, back = self._places
             queries, keys, values = _gathered(queries, asking), _gathered(keys, asked), _gathered(values, asked)
         # On rows this short, torch's fused attention is slower: four times, with gradients.
-        weights = torch.baddbmm(self._mask, queries, keys.mT, alpha=width**-0.5)
+        weights = torch.baddbmm(mask, queries, keys.mT, alpha=width**-0.5)
         # Rounding to int8 would blow up the last bit, which in fp32 depends on what else is in the row.
         weights = weights.softmax(2, torch.float64).float() if self._exact else weights.softmax(2)
         attended = torch.bmm(weights, values).view(heads, -1, width).transpose(0, 1)
-        return (attended.index_select(0, back) if self._places else attended).reshape(rows, -1)
+        return (attended.index_select(0, back) if self._places else attended).reshape(rows, -1).to(dtype)
 
 
 def _gathered(vectors: Tensor, places: Tensor) -> Tensor:
