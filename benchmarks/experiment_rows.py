@@ -24,7 +24,9 @@ from tripletalk.workers.strategies.template import TemplateDialogues
 from tripletalk.workers.synthesis import Course, Split, course_size, replayed, split_of, synthesise
 from tripletalk.workers.writing_course import RATE, new_topics, teach
 
-START_HUMAN, START_TEMPLATES, START_COPYING = 700, 400, 2400
+START_HUMAN, START_TEMPLATES = 700, 400
+# GPT-2 is slower than BERT to learn to copy a name.
+START_COPYING = {"en": 8000, "zh": 2400}
 REWRITES = 3
 
 
@@ -41,7 +43,8 @@ def untuned(bases, language):
 def train_frames(bases, language):
     """An adapter that can write frames about attributes named by random words, and knows no domain."""
     generator, selector = bases.generator(language), Version(bases, Weights()).selector
-    examples = TemplateDialogues(language).examples(random_topics(language, START_COPYING), START_COPYING)
+    count = START_COPYING[language]
+    examples = TemplateDialogues(language).examples(random_topics(language, count), count)
     adapter = generator.new_adapter(cue_width=guide_width(selector))
     return Part(tune(generator, adapter, lessons_of(examples, generator, selector), FIRST_RATE), stamp(generator.name))
 

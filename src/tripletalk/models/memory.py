@@ -11,6 +11,7 @@ _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 def limit_caches() -> None:
     """Call before the first tensor operation. Each request thread would keep its own kernels and its own heap."""
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "192")  # the kernels that all threads share
     if _GLIBC:
         _GLIBC.mallopt(_M_ARENA_MAX, 2)
 
