@@ -29,7 +29,9 @@ def learn(empty_store, bases, monkeypatch):
 
 
 def test_new_attributes_are_learned_and_new_values_need_no_training(empty_store, learn, monkeypatch):
-    empty_store.add(facts=FACTS)
+    # Version 0 words short names as well as so short a course can teach.
+    value, flag = "warp_and_weft_yarns_per_inch", "has_baffle_box_corner_ties"
+    empty_store.add(facts=[Fact("Fernway Quilt", value, "400"), Fact("Fernway Quilt", flag, "no")])
     first = learn(Weights())
     assert first.verdict == "passed", first.report
     scores = first.report["en"]["new"]
@@ -37,9 +39,7 @@ def test_new_attributes_are_learned_and_new_values_need_no_training(empty_store,
     assert {"template", "replay"} <= {example.strategy for example in first.examples}
     assert not any("400" in example.reply or "Fernway" in example.question for example in first.examples)
 
-    empty_store.add(
-        WriteOptions(mode="replace"), [Fact("Fernway Quilt", "has_zip", "yes"), Fact("Duvet", "thread_count", "9")]
-    )
+    empty_store.add(WriteOptions(mode="replace"), [Fact("Fernway Quilt", flag, "yes"), Fact("Duvet", value, "9")])
     monkeypatch.setattr(learning, "Bases", None)  # no model may be loaded
     assert learn(Weights(1, first.parts)).verdict == "unchanged"
 
