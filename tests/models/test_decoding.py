@@ -79,6 +79,15 @@ def test_even_an_untrained_model_writes_the_answer_once(generator):
     assert all(said.count("<1>") == 1 and "<3>" not in said for said in speaker.say_all(requests))
 
 
+def test_keyword_first_cannot_end_early(generator):
+    vocabulary, speaker = generator.vocabulary, Speaker(generator, generator.new_adapter(cue_width=4))
+    request, second = Request("ask", points=(FIRST, SECOND), guide=GUIDE), vocabulary.value_slots[1]
+    job = speaker._job(request, speaker._plan(request))
+    replies = [], [vocabulary.turn], [vocabulary.turn, second]
+    assert [vocabulary.end not in job.steer(reply).penalties for reply in replies] == [False, False, True]
+    assert second in job.steer([]).penalties
+
+
 def test_keyword_first_penalises_loops_and_trims_stutters(generator):
     vocabulary = generator.vocabulary
     assert keyword_first.repeats([1, 2, 3, 1, 2], vocabulary).keys() == {2, 3}

@@ -20,6 +20,11 @@ def voice_for(question: str) -> int:
     return 1 + zlib.crc32(question.encode(errors="replace")) % (VOICES - 1)
 
 
+def keyword_for(topic: Topic, slot: str) -> str:
+    """What shows that the topic has been stated."""
+    return topic.label.split()[-1] if topic.is_flag else slot
+
+
 def request_for(topics: tuple[Topic, ...], question: str, language: Language) -> Request:
     """Only words that the verifier could accept are scored, which spares the output layer nearly all its work."""
     profile = profile_of(language)
@@ -48,5 +53,4 @@ def _point(topic: Topic, slot: str, patterns: tuple[str, ...], joints: str, lang
     forms = ("{r}",) * is_first + (profile.choices(joints) if joints else ())
     texts = (substitute(form, a="", b=clause, r=clause) for form in forms for clause in clauses)
     sayings = tuple(profile.sentence(text).removesuffix(profile.stop) for text in texts)
-    keyword = topic.label.split()[-1] if topic.is_flag else slot
-    return Point(topic, sayings, keyword, licence_of(topic, language).spelled)
+    return Point(topic, sayings, keyword_for(topic, slot), licence_of(topic, language).spelled)

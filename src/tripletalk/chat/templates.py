@@ -31,4 +31,4 @@ def template_frame(topics: Sequence[Topic], language: Language) -> str:
         statement(patterns_for(topic, language).say[0], slot, True, profile)
         for topic, slot in zip(topics, VALUE_SLOTS, strict=False)
     )
-    return profile.space.join(text[0].upper() + text[1:].removesuffix(profile.stop) + profile.stop for text in clauses)
+    return profile.space.join(profile.closed(text[0].upper() + text[1:]) for text in clauses)

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tripletalk.chat.asking import is_yes_no, pieces_of
 from tripletalk.chat.licences import Licence, content_of, counted_content, licence_of, stems_of
@@ -70,7 +70,8 @@ def _fault_of_clauses(frame: str, topics: Sequence[Topic], licences: list[Licenc
         if _is_empty(clause, profile):
             return f"{clause.strip()!r} states no fact"
         statement += clause
-        content = content_of(statement, profile)
+        counts = counted_content(statement, profile)
+        content = frozenset(counts)
         slots = [VALUE_SLOTS.index(slot) for slot in SLOT.findall(statement) if slot != ENTITY_SLOT]
         flags = [i for i in unstated if topics[i].is_flag and any(cue and cue <= content for cue in licences[i].cues)]
         if len(slots) > 1:
@@ -81,7 +82,7 @@ def _fault_of_clauses(frame: str, topics: Sequence[Topic], licences: list[Licenc
         topic, licence = topics[index], licences[index]
         if extra := content - licence.words:
             return f"nothing supports {min(extra)!r} beside {topic.label!r}"
-        if _repeats(statement, topic, profile):
+        if _repeats(counts, topic, profile):
             return f"it says a word twice beside {topic.label!r}"
         if slots and not _names(statement, content, index, topics, profile):
             return f"{VALUE_SLOTS[index]} is not beside {topic.label!r}"
@@ -101,12 +102,11 @@ def _fault_of_clauses(frame: str, topics: Sequence[Topic], licences: list[Licenc
     return "it says more than the facts" if words_of(statement) else None
 
 
-def _repeats(statement: str, topic: Topic, profile: Profile) -> bool:
+def _repeats(counts: Mapping[str, int], topic: Topic, profile: Profile) -> bool:
     """Whether a word occurs more often than in any of the topic's wordings: "outdoor seating outdoors"."""
     says = patterns_for(topic, profile.language).say
     return any(
-        count > 1 and all(counted_content(say, profile)[stem] < count for say in says)
-        for stem, count in counted_content(statement, profile).items()
+        count > 1 and all(counted_content(say, profile)[stem] < count for say in says) for stem, count in counts.items()
     )
 
 

@@ -1,7 +1,7 @@
 """Guessing a reply from what the model chose among in earlier ones, so that one pass can check many tokens."""
 
 import threading
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -90,18 +90,13 @@ class Drafter:
         records = list(filter(None, map(self._records.get, _contexts(plan, place, reply))))
         beliefs = {}
         for token in place.expected:
-            key, belief = self._key(token), _FIRST_BELIEF
-            for record in records:
-                belief = (record.close.get(key, 0) + _DOUBT * belief) / (record.expected.get(key, 0) + _DOUBT)
-            beliefs[token] = belief
+            key = self._key(token)
+            beliefs[token] = _refined(_FIRST_BELIEF, ((r.close.get(key, 0), r.expected.get(key, 0)) for r in records))
         bans, words = plan.outline.bans(place), plan.outline.words
         for key in {key for record in records for key in record.strays}:
             for token in self._slots if key == _SLOT else (key,):
                 if token not in beliefs and token not in bans and (words is None or token in words):
-                    belief = 0.0
-                    for record in records:
-                        belief = (record.strays.get(key, 0) + _DOUBT * belief) / (record.visits + _DOUBT)
-                    beliefs[token] = belief
+                    beliefs[token] = _refined(0.0, ((r.strays.get(key, 0), r.visits) for r in records))
         return beliefs
 
     def _key(self, token: int) -> int:
@@ -111,6 +106,13 @@ class Drafter:
     def _count(self, counts: dict[int, int], token: int) -> None:
         key = self._key(token)
         counts[key] = counts.get(key, 0) + 1
+
+
+def _refined(belief: float, counts: Iterable[tuple[int, int]]) -> float:
+    """By how often a token was close and how often it could have been, in ever narrower contexts."""
+    for close, chances in counts:
+        belief = (close + _DOUBT * belief) / (chances + _DOUBT)
+    return belief
 
 
 def _contexts(plan: Plan, place: Place, reply: Sequence[int]) -> tuple[Hashable, ...]:

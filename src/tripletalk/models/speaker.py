@@ -56,9 +56,9 @@ class Request(NamedTuple):
     opening: str = ""
 
 
-def keyword_of(point: Point, vocabulary: Vocabulary) -> int:
+def token_of(keyword: str, vocabulary: Vocabulary) -> int:
     """Its last token. None at all stands as `turn`, which no reply holds."""
-    return [vocabulary.turn, *vocabulary.encode(f" {point.keyword}")][-1]
+    return [vocabulary.turn, *vocabulary.encode(f" {keyword}")][-1]
 
 
 def prefixed(prompt: list[int], prefix: Tensor, vocabulary: Vocabulary) -> tuple[list[int], Cues]:
@@ -122,21 +122,21 @@ class Speaker:
         if request.prefix is not None:
             job.prompt, job.cues = prefixed(job.prompt, request.prefix, vocabulary)
         if request.guide is not None:
-            keyword = keyword_of(request.points[0], vocabulary)
+            keyword = token_of(request.points[0].keyword, vocabulary)
             job.prompt, job.cues = keyword_first.prompted(job.prompt, keyword, request.guide, vocabulary)
-
-        def steer(reply: list[int]) -> Steering:
-            place = outline.place(reply)
-            bans = outline.bans(place)
-            penalties = bans if request.guide is None else {**keyword_first.repeats(reply, vocabulary), **bans}
-            return Steering(place.expected, penalties, _INSISTENCE if request.strict else 0, place.has_strayed)
-
         if request.opening:
             job.prompt += vocabulary.encode(request.opening)
             job.steer = lambda reply: Steering(None, {} if reply else {vocabulary.end: math.inf})
         if request.points:
-            job.steer, job.draft = steer, partial(self._drafter.draft, plan, request.voice)
+            job.steer = partial(self._steer, request, outline)
+            job.draft = partial(self._drafter.draft, plan, request.voice)
         return job
+
+    def _steer(self, request: Request, outline: Outline, reply: list[int]) -> Steering:
+        place = outline.place(reply)
+        bans = outline.bans(place)
+        penalties = bans if request.guide is None else {**keyword_first.repeats(reply, self._vocabulary), **bans}
+        return Steering(place.expected, penalties, _INSISTENCE if request.strict else 0, place.has_strayed)
 
     def _text(self, request: Request, plan: Plan, job: Job) -> str:
         if request.points:
@@ -154,7 +154,7 @@ class Speaker:
     def _paths(self, point: Point, outwards: bool) -> Paths:
         vocabulary = self._vocabulary
         sayings = [(vocabulary.encode(saying), count) for saying, count in Counter(point.sayings).items()]
-        keyword = keyword_of(point, vocabulary)
+        keyword = token_of(point.keyword, vocabulary)
         if not outwards:
             return Paths(sayings, keyword)
         turned = ((keyword_first.outwards(said, keyword, vocabulary), n) for said, n in sayings if keyword in said)

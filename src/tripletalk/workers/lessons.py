@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from tripletalk.chat.requests import request_for
+from tripletalk.chat.requests import keyword_for
 from tripletalk.chat.selection import Selector
-from tripletalk.core.frames import prompt_of, topics_of
+from tripletalk.core.frames import VALUE_SLOTS, prompt_of, topics_of
 from tripletalk.core.updates import Example
 from tripletalk.models.generator import Exchange, Generator
 from tripletalk.models.keyword_first import reordered
-from tripletalk.models.speaker import keyword_of
+from tripletalk.models.speaker import token_of
 
 _KEYWORD_FIRST_EVERY = 6
 
@@ -27,7 +27,7 @@ def lessons_of(examples: Sequence[Example], generator: Generator, selector: Sele
     asked = [(example.question, [topic.label for topic in topics_of(example.facts)]) for example in chosen]
     guides = selector.guides(asked, examples[0].language)
     for example, exchange, guide in zip(chosen, lessons[::_KEYWORD_FIRST_EVERY], guides, strict=True):
-        points = request_for(topics_of(example.facts), example.question, example.language).points
-        if (keyword := keyword_of(points[0], generator.vocabulary)) in exchange.reply:
+        keyword = token_of(keyword_for(topics_of(example.facts)[0], VALUE_SLOTS[0]), generator.vocabulary)
+        if keyword in exchange.reply:
             lessons.append(reordered(exchange, keyword, guide, generator.vocabulary))
     return lessons

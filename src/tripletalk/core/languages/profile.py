@@ -75,7 +75,9 @@ class Profile:
 
     def sentence(self, text: str) -> str:
         """With capitals where sentences begin, and a full stop."""
-        text = re.sub(r"(^|[.?!] )([a-z])", lambda match: match[1] + match[2].upper(), text)
+        return self.closed(re.sub(r"(^|[.?!] )([a-z])", lambda match: match[1] + match[2].upper(), text))
+
+    def closed(self, text: str) -> str:
         return text if text.endswith(tuple(".?!。？！")) else text + self.stop
 
 
