@@ -3,18 +3,19 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Barrier
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from tripletalk.core.errors import Conflict, InvalidInput
 from tripletalk.core.records import Fact, Faq, Message, Reply
 from tripletalk.core.settings import Settings
 from tripletalk.core.updates import Example, Outcome
 from tripletalk.store.backup import back_up, restore
-from tripletalk.store.database import Sqlite
+from tripletalk.store.database import Sqlite, open_database
 from tripletalk.store.migrate import MIGRATIONS, migrate, revision_of
 from tripletalk.store.records import Dialogue, Passage, WriteOptions
 from tripletalk.store.schema import metadata, state
@@ -62,6 +63,19 @@ def test_servers_that_start_together_migrate_once_and_share_a_key(settings):
 
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(start, range(4)))) == 1
+
+
+def test_a_new_embedded_database_opens_for_all_who_come_at_the_same_moment(tmp_path):
+    together = Barrier(8)
+
+    def journal_mode(settings):
+        together.wait()
+        with closing(open_database(settings)) as database:
+            return database.scalar(text("PRAGMA journal_mode"))
+
+    with ThreadPoolExecutor(8) as pool:
+        for attempt in range(40):
+            assert set(pool.map(journal_mode, [Settings(data=tmp_path / str(attempt))] * 8)) == {"wal"}
 
 
 def test_an_embedded_database_is_copied_before_a_migration_and_never_downgraded(tmp_path):

@@ -179,11 +179,18 @@ def open_database(settings: Settings) -> Database:
             raise InvalidInput("TRIPLETALK_DATABASE_URL must look like postgresql://user:password@host/database.")
         return Postgres(make_url(address))
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = settings.data / "tripletalk.db"
-    # Closing any descriptor of an open database would drop this process's locks on it.
-    if not path.exists():
-        path.touch(mode=0o600)
-    return Sqlite(path)
+    return _open_sqlite(settings.data / "tripletalk.db")
+
+
+def _open_sqlite(path: Path) -> Sqlite:
+    database = Sqlite(path)
+    # The first connection switches the file to WAL. SQLite fails at once, without waiting, if two do that together.
+    with filelock.FileLock(f"{path}.opening.lock").acquire(poll_interval=0.005):
+        # Closing any descriptor of an open database would drop this process's locks on it.
+        if not path.exists():
+            path.touch(mode=0o600)
+        with database.connect():
+            return database
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
