@@ -74,7 +74,7 @@ def test_a_new_embedded_database_opens_for_all_who_come_at_the_same_moment(tmp_p
             return database.scalar(text("PRAGMA journal_mode"))
 
     with ThreadPoolExecutor(8) as pool:
-        for attempt in range(40):
+        for attempt in range(150):
             assert set(pool.map(journal_mode, [Settings(data=tmp_path / str(attempt))] * 8)) == {"wal"}
 
 
