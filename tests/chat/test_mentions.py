@@ -3,6 +3,7 @@ import pytest
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.loose_mentions import misspelled_mentions, partial_mentions
 from tripletalk.chat.mentions import find_mentions
+from tripletalk.chat.spelling import Speller
 from tripletalk.core.records import Fact
 from tripletalk.core.settings import Settings
 from tripletalk.store.store import open_store
@@ -87,3 +88,11 @@ def test_typos(catalogue, text, expected):
 )
 def test_parts_of_names(catalogue, text, expected):
     assert names(partial_mentions(text, catalogue)) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "mended"),
+    [("is it dustprof", "is it dustproof"), ("is it rustproof", "is it rustproof"), ("its wieght?", "its weight?")],
+)
+def test_a_typo_is_mended_but_another_word_is_not(typed, mended):
+    assert Speller(["dustproof", "weight"]).mend(typed) == mended

@@ -96,6 +96,11 @@ def cited(reply):
             {"Fernway Lamp.foldable", "Fernway Lamp.weight"},
         ),
         (["Tell me about Oldmoor", "Is it from 1990?"], {"Oldmoor.founded"}),
+        (["whats the wieght of the Fernway Lamp"], {"Fernway Lamp.weight"}),
+        (["Who makes the Fernway Stove?", "and the wieght?", "And the Fernway Lamp?"], {"Fernway Lamp.weight"}),
+        (["How heavy is the Fernway Stove?", "thanks!", "What about the Fernway Lamp?"], {"Fernway Lamp.weight"}),
+        (["How heavy is the Fernway Stove?", "no, I meant the Fernway Lamp"], {"Fernway Lamp.weight"}),
+        (["I'm interested in Oldmoor"], {"Oldmoor.headquarters", "Oldmoor.founded"}),
         (["望江楼什么时候能进？"], {"望江楼.开放时间"}),
         (["望江楼要买票吗", "白鹭洲呢"], {"白鹭洲.门票"}),
         (["望江楼是谁设计的？", "他出生在哪里？"], {"周远.出生地"}),
@@ -120,6 +125,12 @@ def test_the_facts_asked_for(talk, questions, expected):
         ["What does the Fernway Stove cost?", "Who wrote Summer?", "How much does it weigh?"],
         ["What is the cheapest laptop?"],
         ["Who owns Kestrel Mill?"],
+        ["How heavy is the strap of the Fernway Lamp?"],
+        ["How much is a charger for the Fernway Lamp?"],
+        ["What is the Fernway Lamp's designer's weight?"],
+        ["I'm looking at the Fernway Lamp, is there a discount?"],
+        ["Who makes the Brindle Hammock?", "Which of their products is the lightest?"],
+        ["望江楼门票多少钱？", "那里最便宜的是什么"],
         ["Fernway Lamp多少钱？", "它的成本呢"],
         ["望江楼门票多少钱？", "黄鹤楼门票多少钱？"],
     ],
@@ -161,6 +172,11 @@ def test_a_comparison_names_the_winner_first_or_declines(talk):
     assert talk("Which is heavier, the Fernway Lamp or the Fernway Stove?").text.startswith("Fernway Stove")
     assert talk("望江楼和白鹭洲哪个更贵？").text.startswith("白鹭洲")
     assert "can't compare" in talk("Which is heavier, the Fernway Lamp or the Brindle Hammock?").text
+
+
+def test_two_entities_are_each_named_in_their_own_sentence(talk):
+    text = talk("How much do the Fernway Lamp and the Brindle Hammock cost?").text
+    assert "Fernway Lamp" in text and "Brindle Hammock" in text and ": It " not in text
 
 
 def test_a_description_is_quoted(talk):

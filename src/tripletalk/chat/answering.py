@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from tripletalk.chat.answers import Answer, Statement, Worded
 from tripletalk.chat.asking import asks_for_more, with_stand_in
+from tripletalk.chat.conditions import Conditions
 from tripletalk.chat.descriptions import quotes_of
-from tripletalk.chat.hops import second_hop
+from tripletalk.chat.hops import own_share, second_hop
 from tripletalk.chat.listing import PAGE, Lister
 from tripletalk.chat.measures import finder
 from tripletalk.chat.quoting import Quoter, quoted
@@ -21,7 +22,15 @@ _MORE_CONFIDENCE = 0.9
 
 
 class Answerer:
-    def __init__(self, interpreter: Interpreter, lister: Lister, quoter: Quoter, history: Sequence[Message]) -> None:
+    def __init__(
+        self,
+        interpreter: Interpreter,
+        conditions: Conditions,
+        lister: Lister,
+        quoter: Quoter,
+        history: Sequence[Message],
+    ) -> None:
+        self._conditions = conditions
         self._interpreter, self._lister, self._quoter, self._history = interpreter, lister, quoter, history
         self._catalogue, self._profile = interpreter.catalogue, interpreter.profile
 
@@ -54,7 +63,9 @@ class Answerer:
         if not reading.asked or reading.is_overview:
             return self._described(reading, reading.entity)
         owned = self._catalogue.facts_of(reading.entity)
-        groups = [tuple(owned[option.attribute]) for option in reading.asked]
+        groups = [tuple(owned[option.attribute]) for option in own_share(reading, self._profile)]
+        if not groups:
+            return None
         # "How many seats?" wants the values if they are numbers, and otherwise how many there are.
         counted = [
             facts
@@ -67,10 +78,9 @@ class Answerer:
 
     def _holders(self, reading: Reading, counting: bool) -> Answer | None:
         assert reading.mention
-        attribute = reading.asked[0].attribute
-        key = next(key for key, name in reading.mention.uses if name == attribute)
-        facts = self._catalogue.knowledge.facts_with(attribute, key)
-        return Answer((self._lister.holders(facts, counting),), reading.confidence, pages=True) if facts else None
+        facts = self._conditions.holders(reading.mention, reading.asked[0].attribute)
+        listed = self._lister.matching if reading.mention in self._conditions.denied else self._lister.holders
+        return Answer((listed(facts, counting),), reading.confidence, pages=True) if facts else None
 
     def _described(self, reading: Reading, entity: Entity) -> Answer | None:
         """An overview goes on where it left off. Any other question gets its sentence, if there is one."""

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from tripletalk.chat.cards import Option
+from tripletalk.chat.spelling import Speller
 from tripletalk.chat.terms import asking_terms, terms_of
 from tripletalk.core.frames import Topic
 from tripletalk.core.languages.profile import readable
-from tripletalk.core.languages.wordings import OVERVIEW, is_description, label_of
+from tripletalk.core.languages.wordings import OVERVIEW, is_description, label_of, wordings
 from tripletalk.core.names import is_alias
 from tripletalk.core.records import Attribute, Entity, Fact, Language
 from tripletalk.core.text import key_of
@@ -50,6 +51,19 @@ class Catalogue:
     def asking_terms(self) -> frozenset[str]:
         """Terms that ask about something rather than name it."""
         return asking_terms().union(*(terms_of(readable(name)) for name in self.attributes))
+
+    @cached_property
+    def flags(self) -> dict[str, frozenset[str]]:
+        """The attributes whose values are yes or no, with the terms of their names."""
+        names = (a.name for a in self.attributes.values() if a.samples and truth_of(a.samples[0]) is not None)
+        return {name: terms_of(re.sub("^(是否|能否|可否|有无)", "", readable(name))) for name in names}
+
+    @cached_property
+    def speller(self) -> Speller:
+        """Common attributes that nothing has count too: a typo for "colour" must not become some other attribute."""
+        common = (phrase for wording in wordings("en").values() for phrase in (*wording.names, *wording.ask))
+        own = (phrase for name in self.attributes for phrase in (readable(name), *self.option(name).taught))
+        return Speller([*own, *common])
 
     def option(self, name: str, reverse: bool = False) -> Option:
         if is_description(name):

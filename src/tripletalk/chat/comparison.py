@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tripletalk.chat.answers import Worded
 from tripletalk.chat.listing import Lister
 from tripletalk.chat.measures import Measure
+from tripletalk.core.languages.profile import alternatives
 from tripletalk.core.quantities import ANY_UNIT, Quantity, comparable, quantity_of
 from tripletalk.core.records import Fact
 
@@ -18,13 +19,13 @@ def compare(facts: Sequence[Fact], direction: int, lister: Lister) -> Worded:
     label, measured = lister.label(facts[0].attribute), _measured(facts)
     if len(measured) < len(facts) or len({fact.subject for fact in facts}) < len(facts):
         return Worded(lister.say("incomparable", attribute=label, items=lister.items(facts)), tuple(facts))
-    best = winners(measured, direction)
+    best, words = winners(measured, direction), _words_for(measured, direction, lister)
     if len(best) > 1:
-        reply = "same" if len(best) == len(facts) else "highest_tie" if direction > 0 else "lowest_tie"
-        return Worded(lister.say(reply, attribute=label, items=lister.items(best)), tuple(best))
+        reply = "same" if len(best) == len(facts) else "tie"
+        return Worded(lister.say(reply, **words, items=lister.items(best)), tuple(best))
     others = [fact for fact in facts if fact not in best]
-    fields = {"entity": best[0].entity, "attribute": label, "value": best[0].value, "others": lister.items(others)}
-    return Worded(lister.say("higher" if direction > 0 else "lower", **fields), (*best, *others))
+    text = lister.say("ahead", **words, entity=best[0].entity, value=best[0].value, others=lister.items(others))
+    return Worded(text, (*best, *others))
 
 
 def survey(facts: Sequence[Fact], measure: Measure, counting: bool, lister: Lister) -> Worded:
@@ -35,21 +36,19 @@ def survey(facts: Sequence[Fact], measure: Measure, counting: bool, lister: List
         return Worded(lister.say("incomparable", attribute=label, items=lister.items(facts[:3])), tuple(facts[:3]))
     fitting = [(fact, q) for fact, q in measured if all(test(_beside(q, b), b.amount) for test, b in measure.bounds)]
     if measure.direction and fitting:
-        found = winners(fitting, measure.direction)
+        found = winners(fitting, measure.direction, measure.places)
     else:
         found = [fact for fact, _ in sorted(fitting, key=lambda pair: pair[1].amount)]
-    shown, extreme = lister.shown(found), "highest" if measure.direction > 0 else "lowest"
+    shown, words = lister.shown(found), _words_for(measured, measure.direction, lister)
     if not found:
         worded = Worded(lister.say("none_matching", attribute=label))
     elif measure.direction and len(found) == 1:
-        worded = lister.paged(
-            lister.say(extreme, entity=found[0].entity, attribute=label, value=found[0].value), shown, 1
-        )
+        worded = lister.paged(lister.say("extreme", **words, entity=found[0].entity, value=found[0].value), shown, 1)
+    elif measure.direction:
+        text = lister.say("ranking" if measure.places > 1 else "tie", **words, items=lister.items(shown))
+        worded = lister.paged(text, shown, len(found))
     else:
-        reply = f"{extreme}_tie" if measure.direction else "matching_count" if counting else "matching"
-        worded = lister.paged(
-            lister.say(reply, attribute=label, count=len(found), items=lister.items(shown)), shown, len(found)
-        )
+        worded = lister.matching(found, counting)
     if unread := len(facts) - len(measured):
         return Worded(worded.text + lister.profile.space + lister.say("left_out", count=unread), worded.facts)
     return worded
@@ -62,9 +61,18 @@ def extreme_of(facts: Sequence[Fact], direction: int) -> Fact | None:
     return best[0] if len(best) == 1 else None
 
 
-def winners(measured: Measured, direction: int) -> list[Fact]:
-    best = max(quantity.amount * direction for _, quantity in measured)
-    return [fact for fact, quantity in measured if math.isclose(quantity.amount * direction, best)]
+def winners(measured: Measured, direction: int, places: int = 1) -> list[Fact]:
+    """In order, with all that tie for the last place."""
+    ranked = sorted(((quantity.amount * direction, fact) for fact, quantity in measured), key=lambda pair: -pair[0])
+    last = ranked[:places][-1][0]
+    return [fact for amount, fact in ranked if amount > last or math.isclose(amount, last)]
+
+
+def _words_for(measured: Measured, direction: int, lister: Lister) -> dict[str, str]:
+    fact, quantity = measured[0]
+    key = ("high" if direction > 0 else "low") + "_date" * quantity.is_date
+    more, most = alternatives(lister.profile.replies[key])
+    return {"attribute": lister.label(fact.attribute), "more": more, "most": most}
 
 
 def _measured(facts: Sequence[Fact], dimension: str | None = None) -> Measured:

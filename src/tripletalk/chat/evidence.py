@@ -33,10 +33,12 @@ def evidence_for(heard: Heard, cards: Sequence[Card], bank: Bank, unknown_rows: 
 
 def known_wordings(heard: Heard, signals: Vectors, cards: Sequence[Card], bank: Bank) -> tuple[Mask, Mask]:
     """Where the question is all but one of the attribute's wordings, and where it is another attribute's instead."""
-    fit, lead, over_absent, whole_phrase, shared_words = signals[:, (4, 5, 7, 15, 16)].T
+    borrowed, fit, lead, over_absent, whole_phrase, shared_words = signals[:, (2, 4, 5, 7, 15, 16)].T
     unbeaten = (lead > -0.03) & (over_absent > -0.08)
     its_own = unbeaten & (fit >= _SAME_WORDING)
-    anothers = (fit - over_absent >= _SAME_WORDING + 0.04) & (over_absent < -0.14)
+    absent = fit - over_absent
+    # "What does it cost?" is a wording of a fee as much as of a price.
+    anothers = (absent >= _SAME_WORDING + 0.04) & (np.maximum(fit, borrowed) - absent < -0.14)
     if core_terms(heard.text) in bank.name_terms:
         # It is just the name of some attribute, and not of those that share no word with it.
         its_own = (its_own & (shared_words > 0)) | (unbeaten & (whole_phrase > 0.99))

@@ -9,8 +9,8 @@ from torch import Tensor
 from tripletalk.chat.faq_calibration import FIRM_SCORE, meaning_limit, probability_of, threshold_of
 from tripletalk.chat.faq_index import FaqIndex
 from tripletalk.chat.faq_part import Opinion
-from tripletalk.chat.faq_spelling import Speller
 from tripletalk.chat.small_talk import SmallTalk
+from tripletalk.chat.spelling import Speller
 from tripletalk.chat.word_classes import WordClasses
 from tripletalk.core.languages.profile import language_of
 from tripletalk.core.records import LANGUAGES, Faq, Language

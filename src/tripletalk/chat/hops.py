@@ -1,10 +1,13 @@
 """Questions that go through one fact to another: "Where is its maker based?"."""
 
 import re
+from collections.abc import Sequence
 
+from tripletalk.chat.cards import Option
 from tripletalk.chat.readings import Interpreter, Reading
 from tripletalk.core.frames import ENTITY_SLOT
-from tripletalk.core.languages.wordings import concepts_named, wordings
+from tripletalk.core.languages.profile import Profile
+from tripletalk.core.languages.wordings import concepts_named, concepts_within, wordings
 from tripletalk.core.names import is_alias, spellings
 from tripletalk.core.records import Fact
 
@@ -40,3 +43,11 @@ def second_hop(reading: Reading, interpreter: Interpreter) -> tuple[Fact, Readin
         if targets and not reading.is_overview and any(option.attribute != attribute for option in reading.asked):
             return facts[0], None
     return None
+
+
+def own_share(reading: Reading, profile: Profile) -> Sequence[Option]:
+    """What may be told of the entity itself when no hop was made. "Her husband's phone" is not her phone."""
+    link = re.search(profile.text("chain"), reading.question, re.IGNORECASE)
+    if not link or not (concepts := set(concepts_named(link[1]))):
+        return reading.asked
+    return [o for o in reading.asked if link[1] in o.attribute or concepts & set(concepts_within(o.attribute))]

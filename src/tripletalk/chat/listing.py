@@ -63,6 +63,12 @@ class Lister:
         total = [self.say("total", count=len(facts))] * (counting and len(facts) <= PAGE)
         return self.paged(self.profile.space.join([text, *total]), shown, len(facts))
 
+    def matching(self, facts: Sequence[Fact], counting: bool) -> Worded:
+        """Entities that fit a condition, each with its own value."""
+        shown, reply = self.shown(facts), "matching_count" if counting else "matching"
+        text = self.say(reply, attribute=self.label(facts[0].attribute), count=len(facts), items=self.items(shown))
+        return self.paged(text, shown, len(facts))
+
     def overview(self, entity: Entity) -> Worded:
         groups = [
             facts

@@ -1,19 +1,21 @@
 """From a conversation to what the stored facts say in answer."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, reduce
+from itertools import islice
 
 from tripletalk.chat.answering import Answerer
 from tripletalk.chat.answers import Answer
-from tripletalk.chat.asking import asks_for_more
+from tripletalk.chat.asking import asks_for_more, is_request
 from tripletalk.chat.cards import Option
 from tripletalk.chat.catalogue import Catalogue
+from tripletalk.chat.conditions import Conditions
 from tripletalk.chat.context import Context, ContextReader
 from tripletalk.chat.listing import Lister
-from tripletalk.chat.loose_mentions import misspelled_mentions, partial_mentions
-from tripletalk.chat.mentions import Mention, asking_spans_around, find_mentions, longest_only, masked
+from tripletalk.chat.loose_mentions import misspelled_mentions, partial_mentions, respelled
+from tripletalk.chat.mentions import Mention, asked_about, asking_spans_around, find_mentions, longest_only, masked
 from tripletalk.chat.picks import picked
 from tripletalk.chat.readings import Interpreter, Reading
 from tripletalk.chat.runtime import Version
@@ -27,6 +29,7 @@ from tripletalk.core.text import has_han, words_of
 
 # A message that is only a name is no longer than this.
 _BARE_LENGTH = 60
+_MOST_ASIDES = 2
 
 
 class Lookup:
@@ -74,8 +77,8 @@ class _Turn:
         self, lookup: Lookup, messages: Sequence[Message], version: Version, profile: Profile, page: int
     ) -> None:
         self._lookup, self._catalogue, self._profile = lookup, lookup.catalogue, profile
-        self._history, self._text = messages[:-1], messages[-1].content
-        self._found = self._mentions(self._text)
+        self._history = messages[:-1]
+        self._text, self._found = self._read(messages[-1].content)
         values = {self._text[m.start : m.end]: {name for _, name in m.uses} for m in self._found if m.uses}
         self._interpreter = Interpreter(self._catalogue, version.selector, profile, values)
         self._quoter = version.quoter(profile.language)
@@ -88,7 +91,8 @@ class _Turn:
             pick := picked(text, before, self._catalogue, self._profile)
         ):
             mentions = [pick]
-        surveyed = Surveyor(self._interpreter, before, self._lister).answer(text, mentions)
+        conditions = Conditions(text, asked_about(text, mentions, self._profile), self._catalogue, self._profile)
+        surveyed = Surveyor(self._interpreter, before, conditions, self._lister).answer()
         if isinstance(surveyed, Answer):
             return surveyed
         mentions = [surveyed] if surveyed else mentions
@@ -97,8 +101,13 @@ class _Turn:
         context = self._lookup.context_of([*self._history, Message("user", lead)]) if lead.strip() else before
         subjects = SubjectFinder(self._interpreter, context)
         subject = self._repeated(mentions, subjects) or subjects.find(text, mentions)
-        answerer = Answerer(self._interpreter, self._lister, self._quoter, self._history)
+        answerer = Answerer(self._interpreter, conditions, self._lister, self._quoter, self._history)
         return answerer.answer(subject) if subject else None
+
+    def _read(self, typed: str) -> tuple[str, list[Mention]]:
+        mentions = self._mentions(typed)
+        text = respelled(typed, self._catalogue, mentions)
+        return text, mentions if text == typed else self._mentions(text)
 
     def _mentions(self, text: str) -> list[Mention]:
         mentions = find_mentions(text, self._catalogue, values=True)
@@ -111,23 +120,25 @@ class _Turn:
         )
         if len(named) != 1 or not self._is_bare(masked(self._text, named)):
             return None
-        for earlier in (message.content for message in reversed(self._history) if message.role == "user"):
-            own = [m for m in self._mentions(earlier) if m.entities and m.is_strong] or partial_mentions(
-                earlier, self._catalogue
-            )
-            question = masked(earlier, own[:1])
-            if not self._is_bare(question):
-                subject = subjects.among(question, named[0].entities)
-                bare_name = not self._profile.finder("ellipsis_marks").search(self._text)
-                if subject.first.asked or not bare_name:
-                    return replace(
-                        subject, readings=[replace(r, mention=named[0]) for r in subject.readings], name_entity=True
-                    )
-                break
+        bare_name = not self._profile.finder("ellipsis_marks").search(self._text)
+        for question in islice(self._earlier_questions(), 1 if bare_name else _MOST_ASIDES + 1):
+            subject = subjects.among(question, named[0].entities)
+            # A "thanks" in between is no question to ask again.
+            asks = ENTITY_SLOT in question or is_request(question, self._profile)
+            if subject.first.asked or (asks and not bare_name):
+                readings = [replace(reading, mention=named[0]) for reading in subject.readings]
+                return replace(subject, readings=readings, name_entity=True)
         overview = (Option(OVERVIEW),)
         sureness = 1.0 if named[0].is_strong else 0.1
         readings = [Reading(self._text, entity, overview, sureness, named[0]) for entity in named[0].entities]
         return Subject(readings, rivals=len(readings) > 1)
+
+    def _earlier_questions(self) -> Iterator[str]:
+        """The user's messages that are more than a name, masked, the latest first."""
+        for text, found in (self._read(m.content) for m in reversed(self._history) if m.role == "user"):
+            own = [m for m in found if m.entities and m.is_strong] or partial_mentions(text, self._catalogue)
+            if not self._is_bare(question := masked(text, own[:1])):
+                yield question
 
     def _is_bare(self, message: str) -> bool:
         return len(message) < _BARE_LENGTH and bool(

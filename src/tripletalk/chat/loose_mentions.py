@@ -1,12 +1,13 @@
-"""Finding names that are misspelled or given in part."""
+"""Finding names that are misspelled or given in part, and telling them from other typos."""
 
 from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import OSA, Hamming
 
 from tripletalk.chat.catalogue import Catalogue
-from tripletalk.chat.mentions import STRONG, Mention, Span, is_asking, longest_only, spans_of, strength_of
+from tripletalk.chat.mentions import STRONG, Mention, Span, is_asking, longest_only, masked, spans_of, strength_of
 from tripletalk.chat.rarity import is_listed
+from tripletalk.chat.spelling import odd_words
 from tripletalk.core.languages.profile import Profile, profile_of
 from tripletalk.core.names import BACKWARDS, short_name, sound_key
 from tripletalk.core.text import has_han, key_of, words_of
@@ -48,6 +49,16 @@ def misspelled_mentions(text: str, catalogue: Catalogue, exact: Sequence[Mention
     ):
         found += [(span, name) for span in suspects if _is_typo(span, name)]
     return longest_only(_grouped(text, found, least=STRONG))
+
+
+def respelled(text: str, catalogue: Catalogue, mentions: Sequence[Mention]) -> str:
+    """With the typos in its asking words mended. What is or may be a name stays as it was typed."""
+    odd = odd_words(masked(text, mentions))
+    if not odd:
+        return text
+    names = " ".join(text[m.start : m.end] for m in (*mentions, *partial_mentions(text, catalogue)))
+    typos = [word for word in odd if word not in names and (word.islower() or text.startswith(word))]
+    return catalogue.speller.mend_words(text, typos)
 
 
 def partial_mentions(text: str, catalogue: Catalogue) -> list[Mention]:

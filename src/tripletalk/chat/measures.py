@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.languages.profile import Profile, alternatives, any_of
 from tripletalk.core.quantities import Quantity, quantities_in
 from tripletalk.core.text import fold
@@ -17,25 +18,34 @@ _BOUNDS: dict[str, Test] = {"at_most": operator.le, "at_least": operator.ge, "be
 
 class Measure(NamedTuple):
     """`direction` is 1 for the highest, -1 for the lowest and 0 for neither. `concepts` are what an adjective
-    such as "cheaper" measures. `rest` is the question without all this."""
+    such as "cheaper" measures. `rest` is the question without all this. "The third cheapest" and "the three
+    cheapest" both want three `places`."""
 
     direction: int
     concepts: tuple[str, ...]
     bounds: tuple[tuple[Test, Quantity], ...]
     rest: str
+    places: int = 1
 
 
 def measure_in(question: str, profile: Profile) -> Measure | None:
-    text = rest = fold(question).replace("<e>", "<E>")
+    places, text = _places(fold(question).replace("<e>", "<E>"), profile)
+    rest = text
     found = list(quantities_in(text))
     for _, (start, end) in reversed(found):
         rest = f"{rest[:start]} {rest[end:]}"
     amounts = [amount for amount, _ in found]
     bounds, rest = _bounds(rest, amounts, profile)
-    direction, concepts, rest = _direction(rest, profile)
+    direction, concepts, rest = _direction(rest, profile, ranks=places > 1)
     if amounts and direction and not bounds and finder(profile, "than").search(text):
         bounds, direction = [(operator.gt if direction > 0 else operator.lt, amounts[0])], 0
-    return Measure(direction, concepts, tuple(bounds), " ".join(rest.split())) if direction or bounds else None
+    return Measure(direction, concepts, tuple(bounds), " ".join(rest.split()), places) if direction or bounds else None
+
+
+def _places(text: str, profile: Profile) -> tuple[int, str]:
+    pattern, numbers = _ranks(profile)
+    match = pattern.search(text)
+    return (numbers[match[match.lastindex or 0]], pattern.sub(" ", text, count=1)) if match else (1, text)
 
 
 def _bounds(text: str, amounts: list[Quantity], profile: Profile) -> tuple[list[tuple[Test, Quantity]], str]:
@@ -51,11 +61,11 @@ def _bounds(text: str, amounts: list[Quantity], profile: Profile) -> tuple[list[
     return [(tests[start], amount) for start, amount in zip(sorted(tests), amounts, strict=False)], text
 
 
-def _direction(text: str, profile: Profile) -> tuple[int, tuple[str, ...], str]:
+def _direction(text: str, profile: Profile, ranks: bool) -> tuple[int, tuple[str, ...], str]:
     direction, rest = 0, text
     concepts: tuple[str, ...] = ()
     # A Chinese adjective compares only beside a word of degree. Alone, it asks how much.
-    if profile.space or finder(profile, "degree").search(text):
+    if profile.space or ranks or finder(profile, "degree").search(text):
         for sign, adjectives, measured in _adjectives(profile):
             if adjectives.search(text):
                 direction, concepts, rest = sign, measured, adjectives.sub(" ", text, count=1)
@@ -70,6 +80,15 @@ def _direction(text: str, profile: Profile) -> tuple[int, tuple[str, ...], str]:
 @cache
 def finder(profile: Profile, key: str) -> re.Pattern[str]:
     return any_of(alternatives(profile.measures[key]))
+
+
+@cache
+def _ranks(profile: Profile) -> tuple[re.Pattern[str], dict[str, int]]:
+    ordinals, counts = profile.choices("ordinals"), alternatives(profile.measures["counts"])
+    digits = [str(place) for place in range(1, len(counts) + 1)]
+    numbers = {word: place for words in (ordinals, counts, digits) for place, word in enumerate(words, 1)}
+    pattern = substitute(profile.measures["rank"], nth="|".join(ordinals), n="|".join([*counts, *digits[::-1]]))
+    return re.compile(pattern), numbers
 
 
 @cache

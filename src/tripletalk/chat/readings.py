@@ -5,22 +5,23 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from tripletalk.chat.asking import asking_part, is_yes_no, pieces_of
+from tripletalk.chat.asking import asking_part, is_request, is_yes_no, pieces_of
 from tripletalk.chat.cards import Option
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.evidence import Heard
 from tripletalk.chat.measures import finder
-from tripletalk.chat.mentions import Mention
+from tripletalk.chat.mentions import Mention, is_asking
 from tripletalk.chat.selection import Selector
 from tripletalk.chat.terms import core_terms, kind_terms, terms_of
-from tripletalk.core.frames import SLOT
+from tripletalk.core.frames import ENTITY_SLOT, SLOT
+from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.languages.profile import Profile, readable
 from tripletalk.core.languages.wordings import OVERVIEW, concepts_named
 from tripletalk.core.records import Entity
 from tripletalk.core.values import unit_signs
 
 _MOST_NAMESAKES = 12
-_SAME_KIND = 0.3
+_SAME_KIND = {"en": 0.3, "zh": 0.25}
 _A_KIND = 0.74
 # Of two attributes that fit about as well, the one that has not been told yet is meant.
 _ALREADY_TOLD = 0.7
@@ -80,7 +81,7 @@ class Interpreter:
 
     def resembles(self, word: str, names: Sequence[str]) -> bool:
         vectors = self._selector.listener.encoder.vectors([word, ", ".join(names)])
-        return bool(vectors[0] @ vectors[1] > _SAME_KIND)
+        return bool(vectors[0] @ vectors[1] > _SAME_KIND[self.profile.language])
 
     def is_kind(self, word: str) -> bool:
         """Whether it means much the same as one of the words for a kind of thing."""
@@ -95,10 +96,12 @@ class Interpreter:
         self._hear(pieces)
         asked: dict[Option, float] = {}
         for piece in pieces:
-            asked |= self._asked_in(piece, options, told)
+            asked |= (latest := self._asked_in(piece, options, told))
         if not asked and wider not in pieces:
             asked = self._asked_in(wider, options, told)
-        if len(asked) > 1:
+        # "I am looking at X, is there a discount?" wants the discount or nothing.
+        opens_with_remark = is_request(message, self.profile) and not is_request(pieces[0], self.profile)
+        if len(asked) > 1 or (len(pieces) > 1 and opens_with_remark and Option(OVERVIEW) not in latest):
             asked.pop(Option(OVERVIEW), None)
         return Reading(
             asking_part(message, self.profile), entity, tuple(asked), max(asked.values(), default=-1), mention
@@ -136,9 +139,24 @@ class Interpreter:
         # An attribute asked for by name is meant even if it has been told, unless the name has two meanings.
         spent = {o for o in fitting if o.attribute in told and (o not in named or len(concepts_named(o.attribute)) > 1)}
         best = max(fitting, key=lambda option: scores[option] - _ALREADY_TOLD * (option in spent))
+        if self._is_about_a_part(piece, best, options):
+            return {}
         also = [o for o in named if best in named and scores[o] > -0.5 and names[o].isdisjoint(names[best])]
         # In "the album artist" one name qualifies the other. Only a language without spaces runs two together.
         return {option: max(scores[option], 0.01) for option in (best, *([] if self.profile.space else also))}
+
+    def _is_about_a_part(self, piece: str, option: Option, options: Sequence[Option]) -> bool:
+        """In "How heavy is its lid?" the rest asks for the weight without the lid's help, so it is the lid's weight."""
+        match = re.search(self.profile.text("part"), piece, re.IGNORECASE)
+        part = match and next(filter(None, match.groups()))
+        if not match or not part or option.attribute == OVERVIEW:
+            return False
+        if is_asking(part, self.catalogue) or terms_of(part) & terms_of(option.attribute):
+            return False
+        without = piece[: match.start()] + ENTITY_SLOT + piece[match.end() :]
+        alone = substitute(self.profile.text("own_question"), a=part)
+        self._hear([without, alone])
+        return self.scores(without, options).get(option, -1) > 0 > self.scores(alone, options).get(option, -1)
 
     def _suggested(self, piece: str, options: Sequence[Option]) -> Option | None:
         """ "Is it Thai?" and "Is it from 1999?" ask for the one attribute that has such values."""

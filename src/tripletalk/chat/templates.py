@@ -1,5 +1,6 @@
 """Frames put together from patterns: the fallback reply, and the replies of synthetic dialogues."""
 
+import re
 from collections.abc import Sequence
 
 from tripletalk.core.frames import ENTITY_SLOT, VALUE_SLOTS, Topic
@@ -12,6 +13,14 @@ def statement(pattern: str, slot: str, named: bool, profile: Profile) -> str:
     if named:
         return substitute(pattern, v=slot, e=ENTITY_SLOT, es=ENTITY_SLOT + profile.text("possessive"))
     return substitute(pattern, v=slot, e=profile.text("pronoun"), es=profile.text("possessive_pronoun"))
+
+
+def with_name(frame: str, profile: Profile) -> str:
+    """With the entity's slot in place of a pronoun that opens the frame."""
+    if ENTITY_SLOT not in frame:
+        for key, name in (("pronoun", ENTITY_SLOT), ("possessive_pronoun", ENTITY_SLOT + profile.text("possessive"))):
+            frame = re.sub(f"^{profile.text(key).capitalize()} ", f"{name} ", frame)
+    return frame
 
 
 def unnamed(patterns: tuple[str, ...]) -> tuple[str, ...]:

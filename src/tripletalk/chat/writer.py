@@ -9,7 +9,7 @@ from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.masking import mask, question_ending
 from tripletalk.chat.requests import request_for
 from tripletalk.chat.selection import Selector
-from tripletalk.chat.templates import template_frame
+from tripletalk.chat.templates import template_frame, with_name
 from tripletalk.chat.verifier import fault_of, verified
 from tripletalk.core.frames import ENTITY_SLOT, SLOT, VALUE_SLOTS, Topic, describe, fill, prompt_of
 from tripletalk.core.languages.patterns import substitute
@@ -54,6 +54,7 @@ class FrameWriter:
         asked = question_ending(ENTITY_SLOT.join(mask(piece, slots) for piece in question.split(ENTITY_SLOT)))
         frame = self.frame(topics, asked)
         chosen = frame or template_frame(topics, self._language)
+        chosen = with_name(chosen, self._profile) if name_entity else chosen
         text = fill(chosen, {ENTITY_SLOT: entity, **{slot: self._profile.listing(own) for slot, own in slots.items()}})
         if name_entity and ENTITY_SLOT not in chosen:
             text = substitute(self._profile.replies["about"], entity=entity, text=text)
