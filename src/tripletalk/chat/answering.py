@@ -15,6 +15,7 @@ from tripletalk.chat.quoting import Quoter, quoted
 from tripletalk.chat.readings import Interpreter, Reading
 from tripletalk.chat.subjects import Subject
 from tripletalk.core.records import Entity, Message
+from tripletalk.core.text import key_of
 
 _OVERVIEW_SENTENCES = 2
 _QUOTE_CONFIDENCE = 0.55
@@ -79,7 +80,9 @@ class Answerer:
     def _holders(self, reading: Reading, counting: bool) -> Answer | None:
         assert reading.mention
         facts = self._conditions.holders(reading.mention, reading.asked[0].attribute)
-        listed = self._lister.matching if reading.mention in self._conditions.denied else self._lister.holders
+        denied = any(reading.mention.overlaps(mention) for mention in self._conditions.denied)
+        is_one_value = len({key_of(fact.value) for fact in facts}) == 1
+        listed = self._lister.holders if is_one_value and not denied else self._lister.matching
         return Answer((listed(facts, counting),), reading.confidence, pages=True) if facts else None
 
     def _described(self, reading: Reading, entity: Entity) -> Answer | None:

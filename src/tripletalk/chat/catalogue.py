@@ -17,6 +17,11 @@ from tripletalk.core.values import kind_of, truth_of
 from tripletalk.store.protocols import Knowledge
 
 
+def flag_name(attribute: str) -> str:
+    """Without a leading "whether"."""
+    return re.sub("^(是否|能否|可否|有无)", "", readable(attribute))
+
+
 class Catalogue:
     """Replaced as soon as the revision changes, so nothing here outlives a write."""
 
@@ -56,7 +61,7 @@ class Catalogue:
     def flags(self) -> dict[str, frozenset[str]]:
         """The attributes whose values are yes or no, with the terms of their names."""
         names = (a.name for a in self.attributes.values() if a.samples and truth_of(a.samples[0]) is not None)
-        return {name: terms_of(re.sub("^(是否|能否|可否|有无)", "", readable(name))) for name in names}
+        return {name: terms_of(flag_name(name)) for name in names}
 
     @cached_property
     def speller(self) -> Speller:

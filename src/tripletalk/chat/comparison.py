@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from tripletalk.chat.answers import Worded
 from tripletalk.chat.listing import Lister
-from tripletalk.chat.measures import Measure
+from tripletalk.chat.measures import Bound, Measure
 from tripletalk.core.languages.profile import alternatives
-from tripletalk.core.quantities import ANY_UNIT, Quantity, comparable, quantity_of
+from tripletalk.core.quantities import ANY_UNIT, CURRENCIES, Quantity, comparable, quantity_of
 from tripletalk.core.records import Fact
 
 Measured = list[tuple[Fact, Quantity]]
@@ -31,17 +31,17 @@ def compare(facts: Sequence[Fact], direction: int, lister: Lister) -> Worded:
 def survey(facts: Sequence[Fact], measure: Measure, counting: bool, lister: Lister) -> Worded:
     """All that meet the bounds, or the extreme ones among those. It says how many values could not be read."""
     label = lister.label(facts[0].attribute)
-    measured = _measured(facts, next((bound.dimension for _, bound in measure.bounds if bound.dimension), None))
+    measured = _measured(facts, _dimension(measure.bounds))
     if not measured:
         return Worded(lister.say("incomparable", attribute=label, items=lister.items(facts[:3])), tuple(facts[:3]))
-    fitting = [(fact, q) for fact, q in measured if all(test(_beside(q, b), b.amount) for test, b in measure.bounds)]
+    fitting = [(fact, quantity) for fact, quantity in measured if _meets(quantity, measure.bounds)]
     if measure.direction and fitting:
         found = winners(fitting, measure.direction, measure.places)
     else:
         found = [fact for fact, _ in sorted(fitting, key=lambda pair: pair[1].amount)]
     shown, words = lister.shown(found), _words_for(measured, measure.direction, lister)
     if not found:
-        worded = Worded(lister.say("none_matching", attribute=label))
+        worded = Worded(lister.say("none_matching"))
     elif measure.direction and len(found) == 1:
         worded = lister.paged(lister.say("extreme", **words, entity=found[0].entity, value=found[0].value), shown, 1)
     elif measure.direction:
@@ -52,6 +52,10 @@ def survey(facts: Sequence[Fact], measure: Measure, counting: bool, lister: List
     if unread := len(facts) - len(measured):
         return Worded(worded.text + lister.profile.space + lister.say("left_out", count=unread), worded.facts)
     return worded
+
+
+def within(facts: Sequence[Fact], bounds: Sequence[Bound]) -> Sequence[Fact]:
+    return [fact for fact, q in _measured(facts, _dimension(bounds)) if _meets(q, bounds)] if bounds else facts
 
 
 def extreme_of(facts: Sequence[Fact], direction: int) -> Fact | None:
@@ -81,11 +85,17 @@ def _measured(facts: Sequence[Fact], dimension: str | None = None) -> Measured:
     dimensions = Counter(quantity.dimension for _, quantity in read if quantity.dimension != ANY_UNIT)
     if not dimensions:
         return read
-    if dimension is None or (set(dimensions) == {""} and dimension in ("dollar", "euro", "sterling", "yuan")):
+    if dimension is None or (set(dimensions) == {""} and dimension in CURRENCIES):
         dimension = dimensions.most_common(1)[0][0]
     return [(fact, quantity) for fact, quantity in read if comparable(quantity, Quantity(0, dimension))]
 
 
-def _beside(quantity: Quantity, bound: Quantity) -> float:
+def _dimension(bounds: Sequence[Bound]) -> str | None:
+    dimensions = (bound.quantity.dimension for bound in bounds)
+    return next((dimension for dimension in dimensions if dimension not in ("", ANY_UNIT)), None)
+
+
+def _meets(quantity: Quantity, bounds: Sequence[Bound]) -> bool:
     """June 2015 is not after 2015."""
-    return math.floor(quantity.amount) if quantity.is_date and bound.amount % 1 == 0 else quantity.amount
+    year = math.floor(quantity.amount) if quantity.is_date else quantity.amount
+    return all(b.test(year if b.quantity.amount % 1 == 0 else quantity.amount, b.quantity.amount) for b in bounds)

@@ -92,7 +92,8 @@ class _Turn:
         ):
             mentions = [pick]
         conditions = Conditions(text, asked_about(text, mentions, self._profile), self._catalogue, self._profile)
-        surveyed = Surveyor(self._interpreter, before, conditions, self._lister).answer()
+        surveyor = Surveyor(self._interpreter, before, conditions, self._lister)
+        surveyed = surveyor.answer()
         if isinstance(surveyed, Answer):
             return surveyed
         mentions = [surveyed] if surveyed else mentions
@@ -101,6 +102,8 @@ class _Turn:
         context = self._lookup.context_of([*self._history, Message("user", lead)]) if lead.strip() else before
         subjects = SubjectFinder(self._interpreter, context)
         subject = self._repeated(mentions, subjects) or subjects.find(text, mentions)
+        if subject and not subject.first.entity and surveyor.has_conditions:
+            return None
         answerer = Answerer(self._interpreter, conditions, self._lister, self._quoter, self._history)
         return answerer.answer(subject) if subject else None
 

@@ -86,7 +86,7 @@ def partial_values(text: str, catalogue: Catalogue) -> list[Mention]:
         for n in (1, 2)
         if len(words) > n and words[-n].islower() and is_asking(" ".join(words[-n:]), catalogue)
     }
-    spans = [span for span in spans_of(text, 3) if not has_han(span.key)][:60]
+    spans = [span for span in spans_of(text, 3) if not has_han(span.key) and not span.key.isdigit()][:60]
     by_key = {span.key + ending: span for span in spans for ending in sorted(endings)[:24] if ending}
     for span in spans:
         forms = (span.key + "s", span.key.removesuffix("s"), span.key.removesuffix("es"))

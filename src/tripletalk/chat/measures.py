@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from tripletalk.core.languages.patterns import substitute
@@ -14,51 +15,89 @@ from tripletalk.core.text import fold
 Test = Callable[[float, float], bool]
 
 _BOUNDS: dict[str, Test] = {"at_most": operator.le, "at_least": operator.ge, "below": operator.lt, "above": operator.gt}
+_OPPOSITES: dict[Test, Test] = {
+    operator.le: operator.gt,
+    operator.gt: operator.le,
+    operator.ge: operator.lt,
+    operator.lt: operator.ge,
+}
+
+
+class Bound(NamedTuple):
+    """It stood from `start` to `end` of the question. "Cheaper than $5" brings the adjective's `concepts`."""
+
+    test: Test
+    quantity: Quantity
+    start: int = 0
+    end: int = 0
+    concepts: tuple[str, ...] = ()
 
 
 class Measure(NamedTuple):
     """`direction` is 1 for the highest, -1 for the lowest and 0 for neither. `concepts` are what an adjective
-    such as "cheaper" measures. `rest` is the question without all this. "The third cheapest" and "the three
+    such as "cheaper" measures. `rest` is the question with all this blanked out. "The third cheapest" and "the three
     cheapest" both want three `places`."""
 
     direction: int
     concepts: tuple[str, ...]
-    bounds: tuple[tuple[Test, Quantity], ...]
+    bounds: tuple[Bound, ...]
     rest: str
     places: int = 1
 
 
 def measure_in(question: str, profile: Profile) -> Measure | None:
     places, text = _places(fold(question).replace("<e>", "<E>"), profile)
-    rest = text
-    found = list(quantities_in(text))
-    for _, (start, end) in reversed(found):
-        rest = f"{rest[:start]} {rest[end:]}"
-    amounts = [amount for amount, _ in found]
+    amounts, rest = [Bound(operator.eq, amount, *span) for amount, span in quantities_in(text)], text
+    for amount in amounts:
+        rest = blanked(rest, amount.start, amount.end)
     bounds, rest = _bounds(rest, amounts, profile)
     direction, concepts, rest = _direction(rest, profile, ranks=places > 1)
     if amounts and direction and not bounds and finder(profile, "than").search(text):
-        bounds, direction = [(operator.gt if direction > 0 else operator.lt, amounts[0])], 0
-    return Measure(direction, concepts, tuple(bounds), " ".join(rest.split()), places) if direction or bounds else None
+        test = beyond(amounts[0].quantity, direction).test
+        bounds, direction = [amounts[0]._replace(test=test, concepts=concepts)], 0
+    return Measure(direction, concepts, tuple(bounds), rest, places) if direction or bounds else None
+
+
+def beyond(quantity: Quantity, direction: int) -> Bound:
+    return Bound(operator.gt if direction > 0 else operator.lt, quantity)
+
+
+def blanked(text: str, start: int, end: int) -> str:
+    """Other positions stay as they are."""
+    return text[:start] + " " * (end - start) + text[end:]
+
+
+def _blanks(match: re.Match[str]) -> str:
+    return " " * len(match[0])
 
 
 def _places(text: str, profile: Profile) -> tuple[int, str]:
     pattern, numbers = _ranks(profile)
     match = pattern.search(text)
-    return (numbers[match[match.lastindex or 0]], pattern.sub(" ", text, count=1)) if match else (1, text)
+    return (numbers[match[match.lastindex or 0]], blanked(text, *match.span())) if match else (1, text)
 
 
-def _bounds(text: str, amounts: list[Quantity], profile: Profile) -> tuple[list[tuple[Test, Quantity]], str]:
-    """Pair the words such as "under" with the amounts, in order."""
-    if len(amounts) == 2 and finder(profile, "between").search(text):
-        low, high = amounts
-        bounds = [(operator.ge, low._replace(dimension=low.dimension or high.dimension)), (operator.le, high)]
-        return list(bounds), finder(profile, "between").sub(" ", text)
-    tests: dict[int, Test] = {}
+def _bounds(text: str, amounts: list[Bound], profile: Profile) -> tuple[list[Bound], str]:
+    """Pair each word such as "under" with the amount nearest to it."""
+    bounds, free = [], list(amounts)
+    for low, high in pairwise(amounts) if finder(profile, "between").search(text) else ():
+        if low in free and re.fullmatch(profile.measures["up_to"], text[low.end : high.start]):
+            lowest = low.quantity._replace(dimension=low.quantity.dimension or high.quantity.dimension)
+            ends = ((operator.ge, lowest), (operator.le, high.quantity))
+            bounds += [Bound(test, quantity, low.start, high.end) for test, quantity in ends]
+            free = [amount for amount in free if amount not in (low, high)]
+            text = finder(profile, "between").sub(_blanks, blanked(text, low.end, high.start))
     for key, test in _BOUNDS.items() if amounts else ():
-        tests |= {match.start(): test for match in finder(profile, key).finditer(text)}
-        text = finder(profile, key).sub(lambda match: " " * len(match[0]), text)
-    return [(tests[start], amount) for start, amount in zip(sorted(tests), amounts, strict=False)], text
+        for word in finder(profile, key).finditer(text):
+            denial = re.compile(profile.measures["opposite"]).search(text, 0, word.start())
+            text = blanked(blanked(text, *denial.span(1)) if denial else text, *word.span())
+            # A word that leads its amount, as most do, wins a tie.
+            nearest = min(reversed(free), key=lambda a: max(a.start - word.end(), word.start() - a.end), default=None)
+            if nearest:
+                free.remove(nearest)
+                start, end = min(word.start(), nearest.start), max(word.end(), nearest.end)
+                bounds.append(Bound(_OPPOSITES[test] if denial else test, nearest.quantity, start, end))
+    return sorted(bounds, key=lambda bound: bound.start), text
 
 
 def _direction(text: str, profile: Profile, ranks: bool) -> tuple[int, tuple[str, ...], str]:
@@ -68,13 +107,14 @@ def _direction(text: str, profile: Profile, ranks: bool) -> tuple[int, tuple[str
     if profile.space or ranks or finder(profile, "degree").search(text):
         for sign, adjectives, measured in _adjectives(profile):
             if adjectives.search(text):
-                direction, concepts, rest = sign, measured, adjectives.sub(" ", text, count=1)
+                direction, concepts, rest = sign, measured, adjectives.sub(_blanks, text, count=1)
                 break
     if degree := next((key for key in ("least", "most") if finder(profile, key).search(rest)), None):
-        direction, rest = (direction or 1) * (-1 if degree == "least" else 1), finder(profile, degree).sub(" ", rest)
+        direction = (direction or 1) * (-1 if degree == "least" else 1)
+        rest = finder(profile, degree).sub(_blanks, rest)
     elif finder(profile, "plain_adjectives").search(text):
         direction = 0
-    return direction, concepts, finder(profile, "degree").sub(" ", rest)
+    return direction, concepts, finder(profile, "degree").sub(_blanks, rest)
 
 
 @cache

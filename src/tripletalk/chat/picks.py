@@ -10,7 +10,7 @@ from tripletalk.core.languages.profile import Profile
 from tripletalk.core.records import Entity
 from tripletalk.core.text import has_han, key_of, words_of
 
-_CERTAIN = 10.0
+CERTAIN = 10.0
 
 
 def picked(text: str, context: Context, catalogue: Catalogue, profile: Profile) -> Mention | None:
@@ -29,7 +29,7 @@ def picked(text: str, context: Context, catalogue: Catalogue, profile: Profile) 
         positions += _distinguishing_words(text, {entity: catalogue.description_of(entity) for entity in choices})
     for word, entity in positions:
         if match := re.search(profile.text("pick").replace("{word}", re.escape(word)), text, re.IGNORECASE):
-            return Mention(*match.span(), _CERTAIN, (entity,), exact=False)
+            return Mention(*match.span(), CERTAIN, (entity,), exact=False)
     return None
 
 

@@ -214,7 +214,8 @@ class SubjectFinder:
         if context.together:
             readings = [self._about(message, entity) for entity in context.focus[:_MOST_ENTITIES]]
             able = [reading for reading in readings if reading.asked]
-            return Subject(able or readings[:1], rivals=len(able) > 1, name_entity=True)
+            all_meant = len(context.focus) <= _MOST_ENTITIES and self._profile.finder("plurals").search(message)
+            return Subject(able or readings[:1], rivals=len(able) > 1 and not all_meant, name_entity=True)
         subject = self.among(message, context.focus)
         own = subject.first
         recent = context.answers or (context.people if person_of(own.question, self._profile) and not own.asked else [])

@@ -4,197 +4,176 @@ import re
 from collections.abc import Sequence
 
 from tripletalk.chat.answers import Answer
-from tripletalk.chat.asking import asking_part
-from tripletalk.chat.comparison import compare, extreme_of, survey
+from tripletalk.chat.asking import asking_part, is_yes_no
+from tripletalk.chat.comparison import compare, extreme_of, survey, within
 from tripletalk.chat.conditions import Conditions
 from tripletalk.chat.context import Context
 from tripletalk.chat.listing import Lister
-from tripletalk.chat.measures import Measure, finder, measure_in
-from tripletalk.chat.mentions import Mention, masked
-from tripletalk.chat.rarity import join_characters
+from tripletalk.chat.measures import Measure, beyond, finder, measure_in
+from tripletalk.chat.measuring import Measurer, name_terms
+from tripletalk.chat.mentions import Mention, is_asking, masked
+from tripletalk.chat.narrowing import Narrower
+from tripletalk.chat.picks import CERTAIN
 from tripletalk.chat.readings import Interpreter
-from tripletalk.chat.terms import core_terms, coverage, kind_terms, terms_of
+from tripletalk.chat.strangers import points_back
+from tripletalk.chat.terms import terms_of
 from tripletalk.core.frames import SLOT
-from tripletalk.core.languages.profile import language_of, readable
-from tripletalk.core.languages.wordings import concepts_named, concepts_within, wordings
-from tripletalk.core.names import short_name
+from tripletalk.core.languages.patterns import substitute
 from tripletalk.core.quantities import quantity_of
 from tripletalk.core.records import Entity, Fact
-from tripletalk.core.text import has_han, words_of
 from tripletalk.core.values import truth_of
 
 _CONFIDENCE = 0.85
+_UNKNOWN = Answer((), _CONFIDENCE, "unknown")
 
 
 class Surveyor:
+    """If it has no answer but `has_conditions`, a plain list of the entities with some value would overlook them."""
+
     def __init__(self, interpreter: Interpreter, context: Context, conditions: Conditions, lister: Lister) -> None:
-        self._conditions = conditions
         self._interpreter, self._context, self._lister = interpreter, context, lister
         self._catalogue, self._profile = interpreter.catalogue, interpreter.profile
+        self._narrower, self._denied = Narrower(interpreter, conditions), conditions.denied
+        self.has_conditions = False
+        self._text = text = conditions.text
+        self._question = asking_part(text, self._profile)
+        self._mentions = [m for m in conditions.mentions if not quantity_of(text[m.start : m.end])]
 
     def answer(self) -> Answer | Mention | None:
         """An answer, or the entity that "the cheaper one" stands for when something else is asked about it."""
-        text = self._conditions.text
-        question = asking_part(text, self._profile)
-        mentions = [m for m in self._conditions.mentions if not quantity_of(text[m.start : m.end])]
-        named = [mention for mention in mentions if mention.entities and mention.is_strong]
-        measure = measure_in(asking_part(masked(text, named), self._profile), self._profile)
-        if not finder(self._profile, "than").search(question):
-            named = [mention for mention in named if mention not in self._conditions.denied]
-        ranges = bool(finder(self._profile, "ranging").search(question))
+        named = [mention for mention in self._mentions if mention.entities and mention.is_strong]
+        measure = measure_in(asking_part(masked(self._text, named), self._profile), self._profile)
+        if not self._says("than"):
+            named = [mention for mention in named if mention not in self._denied]
+        only_values, focus = all(mention.uses for mention in named), self._context.focus
         if measure is None:
-            ranges = ranges or (not self._context.focus and self._names_only_a_flag(question))
-            return self._flagged(question, mentions) if ranges and all(m.uses for m in named) else None
+            return self._flagged() if only_values else None
         entities = [mention.entities[0] for mention in named]
-        context = self._context
-        if len(entities) == 1 and finder(self._profile, "than").search(question) and context.focus != tuple(entities):
-            entities = [*context.focus[:1], *entities]
-        elif not entities and not measure.bounds and finder(self._profile, "among_listed").search(question):
-            entities = (
-                list(context.focus) if context.together else context.listed or list(dict.fromkeys(context.seen))[-2:]
-            )
+        if rival := self._rival(measure, entities):
+            return self._beyond(rival, measure, named)
+        if len(entities) == 1 and self._says("than") and focus != tuple(entities):
+            entities = [*focus[:1], *entities]
+        elif not entities and measure.bounds and self._says("of_them") and self._listed():
+            return self._surveyed(measure, self._listed())
+        elif not entities and not measure.bounds and self._says("among_listed"):
+            entities = self._listed() or list(dict.fromkeys(self._context.seen))[-2:]
         if len(entities) > 1 and measure.direction:
-            return self._compared(text, entities, measure, picking=not named)
-        if context.focus and not named and self._is_about_belongings(question):
+            return (None if named else self._picked(entities)) or self._compared(entities, measure)
+        is_about_focus = focus and not named and self._says("belonging") and points_back(self._question, self._profile)
+        if not only_values or is_about_focus:
             return None
-        if all(mention.uses for mention in named) and (
-            ranges or not context.focus or measure.places > 1 or finder(self._profile, "superlative").search(question)
-        ):
-            return self._surveyed(text, mentions, measure)
+        if self._says("ranging") or self._says("superlative") or measure.places > 1 or not focus:
+            return self._picked() or self._surveyed(measure)
         return None
 
-    def _is_about_belongings(self, question: str) -> bool:
-        return bool(finder(self._profile, "belonging").search(re.sub(self._profile.text("no_pronoun"), "", question)))
+    def _says(self, key: str) -> bool:
+        return bool(finder(self._profile, key).search(self._question))
 
-    def _compared(self, text: str, entities: list[Entity], measure: Measure, picking: bool) -> Answer | Mention | None:
-        owned = [self._catalogue.facts_of(entity) for entity in entities]
-        attribute = self._measured_attribute(
-            measure, [name for name in owned[0] if all(name in facts for facts in owned)]
-        )
-        if attribute is None:
-            return Answer((), _CONFIDENCE, "unknown") if measure.concepts else None
-        facts = [fact for group in owned for fact in group[attribute]]
+    def _listed(self) -> list[Entity]:
+        return list(self._context.focus) if self._context.together else self._context.listed
+
+    def _rival(self, measure: Measure, named: Sequence[Entity]) -> Entity | None:
+        """The entity to beat, in "What is lighter than X?" and in "Anything cheaper?"."""
+        if not measure.direction or measure.bounds or self._says("superlative"):
+            return None
+        rivals: Sequence[Entity] = ()
+        if named and self._says("than") and (self._says("seeking") or self._says("which_others")):
+            rivals = named
+        elif not named and measure.concepts and self._says("seeking"):
+            rivals = self._context.focus if re.search(self._profile.measures["comparative"], self._question) else ()
+        return rivals[0] if len(rivals) == 1 else None
+
+    def _beyond(self, rival: Entity, measure: Measure, named: Sequence[Mention]) -> Answer | None:
+        own = self._catalogue.facts_of(rival)
+        attribute = Measurer(self._interpreter, measure, own).ordered_by()
+        quantity = quantity_of(own[attribute][0].value) if attribute else None
+        if not attribute or not quantity:
+            return None
+        mentions = [mention for mention in self._mentions if mention not in named]
+        facts = self._catalogue.knowledge.facts_with(attribute)
+        facts = self._narrower.narrowed(facts, measure.rest, mentions, [attribute])
+        return self._told(facts, measure._replace(direction=0, bounds=(beyond(quantity, measure.direction),)))
+
+    def _compared(self, entities: Sequence[Entity], measure: Measure) -> Answer | None:
+        facts = self._shared(entities, measure)
+        if not facts:
+            return _UNKNOWN if measure.concepts else None
         if measure.places > 1:
-            return Answer((survey(facts, measure, False, self._lister),), _CONFIDENCE)
-        best = extreme_of(facts, measure.direction)
-        pick = re.search(self._profile.text("measured_pick"), text, re.IGNORECASE)
-        if picking and best and pick and terms_of(measure.rest) - self._kinds():
-            return Mention(*pick.span(), 10, (best.subject,), exact=False)
+            return self._told(facts, measure)
         return Answer((compare(facts, measure.direction, self._lister),), _CONFIDENCE)
 
-    def _surveyed(self, text: str, mentions: Sequence[Mention], measure: Measure) -> Answer | None:
-        readable_values = [a.name for a in self._catalogue.attributes.values() if any(map(quantity_of, a.samples))]
-        attribute = self._measured_attribute(measure, readable_values)
-        facts = self._catalogue.knowledge.facts_with(attribute) if attribute else []
-        if not (facts := self._narrowed(facts, measure.rest, mentions)):
-            return None
-        counting = bool(finder(self._profile, "counting").search(text))
-        return Answer((survey(facts, measure, counting, self._lister),), _CONFIDENCE, pages=True)
+    def _shared(self, entities: Sequence[Entity], measure: Measure) -> list[Fact]:
+        """Of the attribute that the measure orders by, if they all have it."""
+        owned = [self._catalogue.facts_of(entity) for entity in entities]
+        shared = [name for name in owned[0] if all(name in facts for facts in owned)]
+        attribute = Measurer(self._interpreter, measure, shared).ordered_by()
+        return [fact for facts in owned for fact in facts[attribute]] if attribute else []
 
-    def _flagged(self, question: str, mentions: Sequence[Mention]) -> Answer | None:
+    def _picked(self, listed: Sequence[Entity] = ()) -> Mention | None:
+        """In "How heavy is the cheapest one?", a phrase ranks the entities and the rest asks about the winner."""
+        profile, text = self._profile, self._text
+        pattern = substitute(profile.measures["pick"], kinds="|".join(profile.choices("kinds")))
+        phrase = re.search(pattern, text, re.IGNORECASE)
+        measure = phrase and measure_in(phrase[1], profile)
+        if not phrase or not measure or not measure.direction or measure.places > 1:
+            return None
+        pick = Mention(*phrase.span(1), CERTAIN, exact=False)
+        inside = [mention for mention in self._mentions if mention.overlaps(pick)]
+        # "Is the cheapest one white?" suggests a value. Anywhere else, one outside the phrase would be overlooked.
+        suggested = [m for m in self._mentions if m not in inside and is_yes_no(self._question, profile)]
+        rest = SLOT.sub(" ", asking_part(masked(text, sorted([pick, *suggested], key=lambda m: m.start)), profile))
+        if not (terms_of(rest) or suggested) or not (listed or is_asking(rest, self._catalogue)):
+            return None
+        facts, own = (self._shared(listed, measure), measure) if listed else self._found(measure, inside)
+        best = extreme_of(within(facts, own.bounds), measure.direction)
+        if not best:
+            return None
+        reading = self._interpreter.about(masked(text, [pick]), best.subject)
+        asks_more = reading.asked and not reading.is_overview and reading.asked[0].attribute != best.attribute
+        return Mention(pick.start, pick.end, CERTAIN, (best.subject,), exact=False) if asks_more else None
+
+    def _surveyed(self, measure: Measure, listed: Sequence[Entity] = ()) -> Answer | None:
+        facts, measure = self._found(measure, self._mentions)
+        return self._told([fact for fact in facts if not listed or fact.subject in listed], measure)
+
+    def _found(self, measure: Measure, mentions: Sequence[Mention]) -> tuple[list[Fact], Measure]:
+        """The facts to tell, of the entities that meet every other condition, and what is left of the measure."""
+        knowledge = self._catalogue.knowledge
+        amounts = [a.name for a in self._catalogue.attributes.values() if any(map(quantity_of, a.samples))]
+        measurer = Measurer(self._interpreter, measure, amounts)
+        bounded = {bound: measurer.bounded_by(bound) for bound in measure.bounds}
+        told = measurer.ordered_by(bounded.values()) if measure.direction else bounded[measure.bounds[0]]
+        used = [name for name in (told, *bounded.values()) if name]
+        self.has_conditions |= bool(used)
+        terms = frozenset().union(*map(name_terms, used))
+        if not told or not all(bounded.values()) or any(name_terms(name) - terms for name in measurer.named):
+            return [], measure
+        facts = self._narrower.narrowed(knowledge.facts_with(told), measure.rest, mentions, used)
+        for bound, attribute in bounded.items():
+            if attribute and attribute != told:
+                holders = {fact.subject for fact in within(knowledge.facts_with(attribute), [bound])}
+                facts = [fact for fact in facts if fact.subject in holders]
+        return facts, measure._replace(bounds=tuple(bound for bound in bounded if bounded[bound] == told))
+
+    def _told(self, facts: Sequence[Fact], measure: Measure) -> Answer | None:
+        if not facts:
+            return None
+        return Answer((survey(facts, measure, self._says("counting"), self._lister),), _CONFIDENCE, pages=True)
+
+    def _flagged(self) -> Answer | None:
         """ "Which ones are waterproof?" """
-        flags = self._flags_in(question)
-        if not flags or self._profile.finder("pronouns").search(finder(self._profile, "ranging").sub("", question)):
+        profile, question, narrower = self._profile, self._question, self._narrower
+        is_open = not self._context.focus and profile.finder("question_words").search(question)
+        if not self._says("ranging") and not (is_open and narrower.names_only_flags(question)):
             return None
-        question, denials = self._without_negations(question)
-        truth = not denials
-        facts = [fact for fact in self._catalogue.knowledge.facts_with(flags[0]) if truth_of(fact.value) is truth]
-        if not truth and len(flags) > 1:
+        listed = self._listed() if self._says("of_them") else []
+        unranged = finder(profile, "ranging").sub("", question)
+        flags = narrower.flags_in(question)
+        self.has_conditions = bool(narrower.flags_named(question))
+        if not flags or (not listed and profile.finder("pronouns").search(unranged)):
             return None
-        facts = self._narrowed(facts, question, mentions)
-        if not facts:
-            return Answer((), _CONFIDENCE, "unknown")
-        counting = bool(finder(self._profile, "counting").search(question))
-        return Answer((self._lister.holders(facts, counting),), _CONFIDENCE, pages=True)
-
-    def _without_negations(self, text: str) -> tuple[str, int]:
-        """With how many there were."""
-        text = re.sub(self._profile.text("open_alternatives"), " ", text)
-        text, negations = self._profile.finder("negations").subn(" ", text)
-        text, lacks = finder(self._profile, "lacking").subn(" ", text)
-        return text, negations + lacks
-
-    def _names_only_a_flag(self, question: str) -> bool:
-        """ "What is foldable?" """
-        flags = self._flags_in(question) if self._profile.finder("question_words").search(question) else []
-        said = core_terms(self._without_negations(question)[0])
-        return bool(flags) and said <= self._kinds() | self._catalogue.flags[flags[0]]
-
-    def _measured_attribute(self, measure: Measure, candidates: list[str]) -> str | None:
-        """The one that the question names, else what its adjective measures, else the one in its unit."""
-        said = terms_of(SLOT.sub(" ", measure.rest))
-        candidates = sorted(candidates, key=lambda name: language_of(name) != self._profile.language)
-        named = [name for name in candidates if coverage(terms_of(short_name(readable(name))), said) > 0.99]
-        meant = [
-            n
-            for concept in measure.concepts
-            for find in (concepts_named, concepts_within)
-            for n in candidates
-            if concept in find(n)
-        ]
-        if named or meant:
-            return (
-                next((name for name in meant if name in named), None) or max(named, key=len, default=None) or meant[0]
-            )
-        if not candidates:
-            return None
-        scores = self._interpreter.scores(measure.rest, [self._catalogue.option(name) for name in candidates])
-        best = max(scores, key=scores.__getitem__)
-        if scores[best] > 0 and not measure.concepts:
-            return best.attribute
-        units = {bound.dimension for _, bound in measure.bounds} - {""}
-        samples = {
-            name: filter(None, map(quantity_of, self._catalogue.attributes[name].samples)) for name in candidates
-        }
-        in_unit = [name for name in candidates if any(quantity.dimension in units for quantity in samples[name])]
-        return in_unit[0] if len(in_unit) == 1 else None
-
-    def _narrowed(self, facts: list[Fact], rest: str, mentions: Sequence[Mention]) -> list[Fact]:
-        """Keep the entities that the other words describe. A word that describes none leaves nothing: the cheapest
-        laptop is not a kettle."""
-        if not facts:
-            return []
-        knowledge, attribute = self._catalogue.knowledge, facts[0].attribute
-        meant = [wordings(self._profile.language)[concept] for concept in concepts_within(attribute)]
-        spent = self._kinds().union(
-            terms_of(readable(attribute)), *(terms_of(p) for w in meant for p in (*w.names, *w.ask))
-        )
-        for key in ("ranging", "counting", "than"):
-            rest = finder(self._profile, key).sub(" ", rest)
-        mentions = [mention for mention in mentions if mention.uses or mention in self._conditions.denied]
-        facts = self._conditions.narrowed(facts, mentions)
-        for mention in mentions:
-            for key, name in mention.uses:
-                nearby = [wordings(self._profile.language)[concept] for concept in concepts_within(name)]
-                spent = spent.union(
-                    terms_of(key), terms_of(readable(name)), *(terms_of(p) for w in nearby for p in w.ask)
-                )
-            spent |= terms_of(self._conditions.text[mention.start : mention.end])
-        for flag in (flag for flag in self._flags_in(rest) if flag != attribute):
-            if self._without_negations(rest)[1]:
-                return []
-            holders = {fact.subject for fact in knowledge.facts_with(flag) if truth_of(fact.value)}
-            facts, spent = [fact for fact in facts if fact.subject in holders], spent | terms_of(readable(flag))
-        left = core_terms(SLOT.sub(" ", rest)) - spent
-        for word in join_characters([word.text for word in words_of(rest)]):
-            if left.isdisjoint(terms := terms_of(word)):
-                continue
-            described = [fact for fact in facts if terms <= terms_of(f"{fact.entity} {fact.domain}")]
-            if described or not self._is_their_kind(word, facts):
-                facts = described
-        return facts
-
-    def _is_their_kind(self, word: str, facts: list[Fact]) -> bool:
-        """Names such as "Oak Table" say their kind, so a word that none has is another kind. Names such as "Mars"
-        leave it unsaid, and the word is taken for it. Chinese names do not show which they are."""
-        names = [short_name(fact.entity) for fact in facts[:12]]
-        telling = sum(has_han(name) or bool(re.search(r" [A-Z]?[a-z]{3,}\b", name)) for name in names)
-        return not names or len(word) == 1 or telling * 2 < len(names) or self._interpreter.resembles(word, names)
-
-    def _flags_in(self, text: str) -> list[str]:
-        said = terms_of(text)
-        return [flag for flag, terms in self._catalogue.flags.items() if coverage(terms, said) > 0.6]
-
-    def _kinds(self) -> frozenset[str]:
-        fillers = (*self._profile.choices("shop_words"), *self._profile.choices("paddings"))
-        return kind_terms().union(*map(terms_of, fillers))
+        facts = self._catalogue.knowledge.facts_with(next(iter(flags)))
+        facts = [fact for fact in facts if truth_of(fact.value) is not None and (not listed or fact.subject in listed)]
+        if not (facts := narrower.narrowed(facts, question, self._mentions, ())):
+            return _UNKNOWN
+        return Answer((self._lister.holders(facts, self._says("counting")),), _CONFIDENCE, pages=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 ANY_UNIT = "*"
+CURRENCIES = ("dollar", "euro", "sterling", "yuan")
 
 # Units of one dimension by their size. Currencies are never converted.
 _DIMENSIONS: dict[str, dict[float, str]] = {
