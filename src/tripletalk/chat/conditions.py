@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.measures import blanked, finder
@@ -21,6 +22,7 @@ class Conditions:
 
     def __init__(self, text: str, mentions: Sequence[Mention], catalogue: Catalogue, profile: Profile) -> None:
         self.text, self.mentions, self._catalogue = text, _with_alternatives_joined(text, mentions, profile), catalogue
+        self._facts_with = cache(catalogue.knowledge.facts_with)
         self.denied: list[Mention] = []
         denials = re.compile(profile.measures["denial"], re.IGNORECASE)
         for mention in self.mentions:
@@ -52,7 +54,7 @@ class Conditions:
         """
         mention = next((own for own in self.mentions if own.uses and own.overlaps(mention)), mention)
         keys = [None] if mention in self.denied else [key for key, name in mention.uses if name == attribute]
-        facts = [fact for key in keys for fact in self._catalogue.knowledge.facts_with(attribute, key)]
+        facts = [fact for key in keys for fact in self._facts_with(attribute, key)]
         owned = {name for fact in facts[:_SAMPLE] for name in self._catalogue.facts_of(fact.subject)}
         further = [
             other
@@ -64,7 +66,7 @@ class Conditions:
         return self.narrowed(facts, dict.fromkeys([*self.denied, *further]))
 
     def _subjects(self, uses: Iterable[tuple[str | None, str]]) -> set[Entity]:
-        return {fact.subject for key, name in uses for fact in self._catalogue.knowledge.facts_with(name, key)}
+        return {fact.subject for key, name in uses for fact in self._facts_with(name, key)}
 
 
 def _continues(last: Mention, mention: Mention, text: str, profile: Profile) -> bool:

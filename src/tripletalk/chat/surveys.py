@@ -9,7 +9,7 @@ from tripletalk.chat.comparison import compare, extreme_of, survey, within
 from tripletalk.chat.conditions import Conditions
 from tripletalk.chat.context import Context
 from tripletalk.chat.listing import Lister
-from tripletalk.chat.measures import Measure, beyond, finder, measure_in
+from tripletalk.chat.measures import Bound, Measure, beyond, finder, measure_in
 from tripletalk.chat.measuring import Measurer, name_terms
 from tripletalk.chat.mentions import Mention, is_asking, masked
 from tripletalk.chat.narrowing import Narrower
@@ -141,19 +141,20 @@ class Surveyor:
         knowledge = self._catalogue.knowledge
         amounts = [a.name for a in self._catalogue.attributes.values() if any(map(quantity_of, a.samples))]
         measurer = Measurer(self._interpreter, measure, amounts)
-        bounded = {bound: measurer.bounded_by(bound) for bound in measure.bounds}
-        told = measurer.ordered_by(bounded.values()) if measure.direction else bounded[measure.bounds[0]]
-        used = [name for name in (told, *bounded.values()) if name]
+        bounds: dict[str | None, list[Bound]] = {}
+        for bound in measure.bounds:
+            bounds.setdefault(measurer.bounded_by(bound), []).append(bound)
+        told = measurer.ordered_by(bounds) if measure.direction else next(iter(bounds))
+        used = [name for name in dict.fromkeys((told, *bounds)) if name]
         self.has_conditions |= bool(used)
         terms = frozenset().union(*map(name_terms, used))
-        if not told or not all(bounded.values()) or any(name_terms(name) - terms for name in measurer.named):
+        if not told or None in bounds or any(name_terms(name) - terms for name in measurer.named):
             return [], measure
         facts = self._narrower.narrowed(knowledge.facts_with(told), measure.rest, mentions, used)
-        for bound, attribute in bounded.items():
-            if attribute and attribute != told:
-                holders = {fact.subject for fact in within(knowledge.facts_with(attribute), [bound])}
-                facts = [fact for fact in facts if fact.subject in holders]
-        return facts, measure._replace(bounds=tuple(bound for bound in bounded if bounded[bound] == told))
+        for attribute in used[1:]:
+            holders = {fact.subject for fact in within(knowledge.facts_with(attribute), bounds[attribute])}
+            facts = [fact for fact in facts if fact.subject in holders]
+        return facts, measure._replace(bounds=tuple(bounds.get(told, ())))
 
     def _told(self, facts: Sequence[Fact], measure: Measure) -> Answer | None:
         if not facts:
