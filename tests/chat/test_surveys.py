@@ -107,6 +107,9 @@ def test_the_entities_that_meet_every_condition(ask, question, expected):
         (["What does Oldmoor make?", "How much are they?"], "Alder.price,Birch.price"),
         (["How much is the Damson Cabin?", "Anything cheaper?"], "Birch.price,Alder.price"),
         (["How much is the Birch Cabin?", "Anything cheaper?"], ""),
+        (["How much is the Alder Cabin?", "Is there a better price?"], "Alder.price"),
+        (["How much is the Alder Cabin?", "Is there a lighter one?"], "Cedar.weight"),
+        (["云杉电饭煲多少钱", "有更便宜的吗"], "白桦电水壶.价格"),
         (["How much is the Alder Cabin?", "What is the maximum weight?"], "Alder.weight"),
     ],
 )
