@@ -5,6 +5,7 @@ from tripletalk.core.frames import Topic, topics_of
 from tripletalk.core.records import Fact
 from tripletalk.core.updates import Example
 from tripletalk.workers.strategies.continuation import continued
+from tripletalk.workers.strategies.correction import corrected
 from tripletalk.workers.strategies.replay import replay
 from tripletalk.workers.strategies.supported import supported_example
 from tripletalk.workers.strategies.template import TemplateDialogues
@@ -63,3 +64,17 @@ def test_only_harmless_continuations_are_kept():
 
     examples = [Example("en", "template", "price <1>", "price?", "It costs <1>.")] * 3
     assert [example.reply for example in continued(examples, Chatter())] == ["It costs <1>. Is there anything else?"]
+
+
+def test_only_refused_replies_are_corrected_and_every_correction_passes():
+    class Speaker:
+        def say_all(self, requests):
+            if requests[0].strict:
+                return ["It is priced at <1>.", "It is a bargain."]
+            return ["The price is <1>.", "It is located at <1>.", "It is free."]
+
+    examples = [Example("en", "template", "price <1>", f"price {n}?", "It costs <1>.") for n in "abc"]
+    assert [(e.strategy, e.question, e.reply) for e in corrected(examples, Speaker())] == [
+        ("correction", "price b?", "It is priced at <1>."),
+        ("correction", "price c?", "It costs <1>."),
+    ]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from tripletalk.core.records import Language
 
-Strategy = Literal["template", "continuation", "retrieval"]
+Strategy = Literal["template", "continuation", "retrieval", "correction"]
 UpdateStatus = Literal["queued", "running", "activated", "rejected", "unchanged", "held", "cancelled", "failed"]
 
 # Called with the stage, the share done (0 to 1) and the latest loss. It raises to stop a cancelled update.

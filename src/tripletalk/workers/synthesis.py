@@ -3,16 +3,17 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from tripletalk.chat.runtime import Version
 from tripletalk.core.frames import Topic, topics_of
 from tripletalk.core.records import Language
-from tripletalk.core.updates import Example, UpdateOptions
+from tripletalk.core.updates import Example, Strategy, UpdateOptions
 from tripletalk.models.parts import Part
 from tripletalk.store.store import Store
 from tripletalk.workers.material import Material
 from tripletalk.workers.strategies.continuation import continued
+from tripletalk.workers.strategies.correction import corrected
 from tripletalk.workers.strategies.replay import replay, starter_pool, starter_topics
 from tripletalk.workers.strategies.retrieval import Retriever
 from tripletalk.workers.strategies.template import TemplateDialogues
@@ -22,6 +23,7 @@ _FEWEST_EXAMPLES, _MOST_EXAMPLES = 120, 280
 _HELD_OUT = 64
 _VALIDATION = 32
 _CONTINUED = 16
+_TRIED = 160
 # People's wording comes first where there is any, but no sentence is repeated more often than this.
 _RETRIEVED_SHARE, _MOST_REPEATS = 0.7, 3
 # A base without an adapter first has to learn what a frame is.
@@ -74,7 +76,7 @@ def synthesise(
     options: UpdateOptions,
 ) -> Course:
     """Seeded by the active version, so that the same update makes the same examples."""
-    seed, strategies = 1000 + active.id * 10, options.strategies or ("template", "continuation", "retrieval")
+    seed, strategies = 1000 + active.id * 10, options.strategies or get_args(Strategy)
     # An update that an admin starts always trains, even on an empty store.
     topics = topics or starter_topics(language)[::200]
     count, retrieved, earlier = course_size(topics), Split([], [], []), list[Example]()
@@ -91,6 +93,9 @@ def synthesise(
         training += continued(templates.training[: _CONTINUED if training else None], chatter)
     # The strategies asked for may have had no material.
     training = training or templates.training
+    if "correction" in strategies and (speaker := active.speaker(language)):
+        corrections = corrected(random.Random(seed).sample(training, min(_TRIED, len(training))), speaker)
+        training = [*training, *(corrections * _MOST_REPEATS)[: count // 2]]
     new = Split(training, retrieved.validation + templates.validation, retrieved.held_out + templates.held_out)
     old = replayed(material, active, language, topics, round(len(training) * options.replay_ratio), earlier)
     return Course(language, new, old)

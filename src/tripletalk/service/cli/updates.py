@@ -29,7 +29,7 @@ def start(
     wait: Wait = False,
     strategies: Annotated[
         list[str] | None,
-        typer.Option("--strategy", help="template, continuation or retrieval. By default all that have material."),
+        typer.Option("--strategy", help="template, continuation, retrieval or correction. By default all."),
     ] = None,
     replay_ratio: Annotated[float | None, typer.Option(help="Old examples for each new one. By default 1.")] = None,
     as_json: AsJson = False,
