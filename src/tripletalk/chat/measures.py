@@ -1,5 +1,6 @@
 """Reading what a question wants compared: a direction or a bound, and along what."""
 
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -53,13 +54,15 @@ def measure_in(question: str, profile: Profile) -> Measure | None:
     bounds, rest = _bounds(rest, amounts, profile)
     direction, concepts, rest = _direction(rest, profile, ranks=places > 1)
     if amounts and direction and not bounds and finder(profile, "than").search(text):
-        test = beyond(amounts[0].quantity, direction).test
+        test = operator.gt if direction > 0 else operator.lt
         bounds, direction = [amounts[0]._replace(test=test, concepts=concepts)], 0
     return Measure(direction, concepts, tuple(bounds), rest, places) if direction or bounds else None
 
 
 def beyond(quantity: Quantity, direction: int) -> Bound:
-    return Bound(operator.gt if direction > 0 else operator.lt, quantity)
+    """Just past a stored amount. A round one would be taken for a whole year, which January is not."""
+    past = quantity._replace(amount=math.nextafter(quantity.amount, direction * math.inf))
+    return Bound(operator.ge if direction > 0 else operator.le, past)
 
 
 def blanked(text: str, start: int, end: int) -> str:

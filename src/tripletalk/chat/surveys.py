@@ -58,7 +58,7 @@ class Surveyor:
         elif not entities and not measure.bounds and self._says("among_listed"):
             entities = self._listed() or list(dict.fromkeys(self._context.seen))[-2:]
         if len(entities) > 1 and measure.direction:
-            return (None if named else self._picked(entities)) or self._compared(entities, measure)
+            return self._compared(entities, measure) if named else self._among(entities, measure)
         is_about_focus = focus and not named and self._says("belonging") and points_back(self._question, self._profile)
         if not only_values or is_about_focus:
             return None
@@ -94,6 +94,17 @@ class Surveyor:
         facts = self._narrower.narrowed(facts, measure.rest, mentions, [attribute])
         return self._told(facts, measure._replace(direction=0, bounds=(beyond(quantity, measure.direction),)))
 
+    def _among(self, entities: Sequence[Entity], measure: Measure) -> Answer | Mention | None:
+        """Those just spoken of. A question with conditions of its own is about all, unless it says "of them"."""
+        if pick := self._picked(entities):
+            return pick
+        if not self._is_conditional(self._question, self._mentions):
+            return self._compared(entities, measure)
+        return self._picked() or self._surveyed(measure, entities if self._says("of_them") else ())
+
+    def _is_conditional(self, text: str, mentions: Sequence[Mention]) -> bool:
+        return any(m.uses or m in self._denied for m in mentions) or bool(self._narrower.flags_named(text))
+
     def _compared(self, entities: Sequence[Entity], measure: Measure) -> Answer | None:
         facts = self._shared(entities, measure)
         if not facts:
@@ -123,6 +134,8 @@ class Surveyor:
         suggested = [m for m in self._mentions if m not in inside and is_yes_no(self._question, profile)]
         rest = SLOT.sub(" ", asking_part(masked(text, sorted([pick, *suggested], key=lambda m: m.start)), profile))
         if not (terms_of(rest) or suggested) or not (listed or is_asking(rest, self._catalogue)):
+            return None
+        if listed and (measure.bounds or self._is_conditional(phrase[1], inside)):
             return None
         facts, own = (self._shared(listed, measure), measure) if listed else self._found(measure, inside)
         best = extreme_of(within(facts, own.bounds), measure.direction)
