@@ -11,7 +11,7 @@ from tripletalk.models.hardware import Hardware, choose_hardware
 from tripletalk.models.hub import model_folder
 from tripletalk.models.other_bodies import OtherBody
 from tripletalk.models.parts import Part, pack, unpack
-from tripletalk.models.speaker import Request, Speaker
+from tripletalk.models.speaker import Point, Request, Speaker
 from tripletalk.models.training import Diverged
 from tripletalk.models.tuning import as_believed, best_blend, tune
 
@@ -85,6 +85,14 @@ def test_believed_replay_keeps_a_wording_that_plain_replay_forgets(generator):
         for adapter in (start, *(tune(generator, start, lessons * 900, 3e-3) for lessons in (believed, [replayed])))
     )
     assert softly < before + 0.3 < plainly
+
+
+def test_a_served_reply_does_not_leave_its_path_to_stutter(generator):
+    lessons = exchanges_of(generator, [("a", "xyxy <1>.")] * 3 + [("a", "xy <1>.")])
+    speaker = Speaker(generator, tune(generator, generator.new_adapter(), lessons * 800, 2e-2))
+    raw = Request("a", points=(Point("a", ("xy <1>",), "<1>"),), closing=".")
+    assert speaker.say(raw).startswith("xyxy")
+    assert speaker.say(raw._replace(words=(frozenset("."),))) == "xy <1>."
 
 
 def test_a_loss_that_is_not_a_number_stops_training(generator):

@@ -20,6 +20,8 @@ from tripletalk.models.vocabulary import Vocabulary
 # On a processor, more make the first wait longer and the last no shorter.
 _JOBS_AT_ONCE = {"cpu": 8, "cuda": 32}
 _INSISTENCE = 4.0  # in logits
+# Leaving the paths for one of the clause's last few tokens is how a loop begins.
+_STUTTER, _STUTTER_PENALTY = 3, 4.0
 
 
 class Point(NamedTuple):
@@ -134,8 +136,10 @@ class Speaker:
 
     def _steer(self, request: Request, outline: Outline, reply: list[int]) -> Steering:
         place = outline.place(reply)
-        bans = outline.bans(place)
-        penalties = bans if request.guide is None else {**keyword_first.repeats(reply, self._vocabulary), **bans}
+        repeats = dict.fromkeys(place.clause[-_STUTTER:] if request.words else (), _STUTTER_PENALTY)
+        if request.guide is not None:
+            repeats = keyword_first.repeats(reply, self._vocabulary)
+        penalties = {**repeats, **outline.bans(place)}
         return Steering(place.expected, penalties, _INSISTENCE if request.strict else 0, place.has_strayed)
 
     def _text(self, request: Request, plan: Plan, job: Job) -> str:
