@@ -19,7 +19,7 @@ QUESTION = "What is the price of the Kettle?"
 ADAPTER = adapter_name("knowledge", "en")
 
 
-def publish(site, scale):
+def publish(site, scale, parent):
     """A version with the shipped adapter times `scale`. At 0 it writes no valid frame, so templates answer."""
     shipped = shipped_part(ADAPTER)
     part = pack(Part({name: tensor * scale for name, tensor in shipped.tensors.items()}, shipped.about))
@@ -29,16 +29,14 @@ def publish(site, scale):
         lease = site.store.leases.claim(update_id := site.store.updates.start().id)
         if lease is None:
             site.store.updates.cancel(update_id)
-    site.store.leases.publish(
-        lease, site.store.versions.active_id(), Outcome("passed", {"summary": []}, {ADAPTER: part})
-    )
+    site.store.leases.publish(lease, parent, Outcome("passed", {"summary": []}, {ADAPTER: part}))
     return site.store.updates.get(lease.update_id)
 
 
 @both_set_ups(quick="cluster")
 def test_no_request_fails_or_mixes_versions(install, report):
     site = install(servers=2, real_bot=True)
-    mute = publish(site, 0).version
+    mute = publish(site, 0, parent=0).version
     # It babbles up to the length limit, which is slow. Once for each server is enough: then the cache answers.
     for api in site.apis:
         api.ask(QUESTION)
@@ -54,7 +52,10 @@ def test_no_request_fails_or_mixes_versions(install, report):
     assert {(reply["model_version"], reply["writer"]) for reply in traffic.replies} == set(writers.items())
     report(f"{SWAPS} swaps, {len(traffic.replies)} replies")
 
-    damaged = publish(site, 1)
+    # Held, since its parent is not active. A server that loaded it while it was sound would go on serving it.
+    site.api.call("POST", "/v1/versions/rollback", {})
+    damaged = publish(site, 1, parent=mute)
+    assert damaged.status == "held"
     site.api.call("POST", f"/v1/versions/{mute}/activate")
     with site.traffic(message=QUESTION) as traffic:
         with site.store.database.write() as connection:
