@@ -5,8 +5,10 @@ import random
 import pytest
 
 from tripletalk.chat.comparison import winners
+from tripletalk.chat.measures import measure_in
 from tripletalk.chat.runtime import Version
 from tripletalk.chat.turn import Responder
+from tripletalk.core.languages.profile import language_of, profile_of
 from tripletalk.core.quantities import Quantity
 from tripletalk.core.records import Fact, Message, Weights
 from tripletalk.core.settings import Settings
@@ -120,6 +122,22 @@ def test_the_entities_that_meet_every_condition(ask, question, expected):
 def test_a_ranking_or_a_list_can_be_what_a_question_is_about(ask, questions, expected):
     reply = ask(*questions)
     assert ",".join(f"{fact.entity.split()[0]}.{fact.attribute}" for fact in reply.facts) == expected, reply.text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "over $50 under $200",
+        "under $200 over $50",
+        "$200 or less $50 or more",
+        "2 of them over $50 and not over $200",
+        "200元以下50元以上",
+        "高于50元低于200元",
+    ],
+)
+def test_each_bound_keeps_its_own_amount(question):
+    bounds = measure_in(question, profile_of(language_of(question))).bounds
+    assert [all(b.test(price, b.quantity.amount) for b in bounds) for price in (40, 100, 300)] == [False, True, False]
 
 
 def test_a_date_is_latest_rather_than_highest(ask):

@@ -81,7 +81,7 @@ def _places(text: str, profile: Profile) -> tuple[int, str]:
 
 
 def _bounds(text: str, amounts: list[Bound], profile: Profile) -> tuple[list[Bound], str]:
-    """Pair each word such as "under" with the amount nearest to it."""
+    """Pair the words such as "under" with the amounts: in order, or by nearness if some are left over."""
     bounds, free = [], list(amounts)
     for low, high in pairwise(amounts) if finder(profile, "between").search(text) else ():
         if low in free and re.fullmatch(profile.measures["up_to"], text[low.end : high.start]):
@@ -90,16 +90,17 @@ def _bounds(text: str, amounts: list[Bound], profile: Profile) -> tuple[list[Bou
             bounds += [Bound(test, quantity, low.start, high.end) for test, quantity in ends]
             free = [amount for amount in free if amount not in (low, high)]
             text = finder(profile, "between").sub(_blanks, blanked(text, low.end, high.start))
+    words = []
     for key, test in _BOUNDS.items() if amounts else ():
         for word in finder(profile, key).finditer(text):
             denial = re.compile(profile.measures["opposite"]).search(text, 0, word.start())
             text = blanked(blanked(text, *denial.span(1)) if denial else text, *word.span())
-            # A word that leads its amount, as most do, wins a tie.
-            nearest = min(reversed(free), key=lambda a: max(a.start - word.end(), word.start() - a.end), default=None)
-            if nearest:
-                free.remove(nearest)
-                start, end = min(word.start(), nearest.start), max(word.end(), nearest.end)
-                bounds.append(Bound(_OPPOSITES[test] if denial else test, nearest.quantity, start, end))
+            words.append((word.span(), _OPPOSITES[test] if denial else test))
+    in_order = len(words) == len(free)
+    for (start, end), test in sorted(words, key=lambda word: word[0])[: len(free)]:
+        amount = free[0] if in_order else min(free, key=lambda one: max(one.start - end, start - one.end))
+        free.remove(amount)
+        bounds.append(Bound(test, amount.quantity, min(start, amount.start), max(end, amount.end)))
     return sorted(bounds, key=lambda bound: bound.start), text
 
 
