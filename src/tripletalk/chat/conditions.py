@@ -22,7 +22,8 @@ class Conditions:
 
     def __init__(self, text: str, mentions: Sequence[Mention], catalogue: Catalogue, profile: Profile) -> None:
         self.text, self.mentions, self._catalogue = text, _with_alternatives_joined(text, mentions, profile), catalogue
-        self._facts_with = cache(catalogue.knowledge.facts_with)
+        # A turn may try several readings, and an attribute can have a great many facts.
+        self.facts_with = cache(catalogue.knowledge.facts_with)
         self.denied: list[Mention] = []
         denials = re.compile(profile.measures["denial"], re.IGNORECASE)
         for mention in self.mentions:
@@ -54,7 +55,7 @@ class Conditions:
         """
         mention = next((own for own in self.mentions if own.uses and own.overlaps(mention)), mention)
         keys = [None] if mention in self.denied else [key for key, name in mention.uses if name == attribute]
-        facts = [fact for key in keys for fact in self._facts_with(attribute, key)]
+        facts = [fact for key in keys for fact in self.facts_with(attribute, key)]
         owned = {name for fact in facts[:_SAMPLE] for name in self._catalogue.facts_of(fact.subject)}
         further = [
             other
@@ -66,7 +67,7 @@ class Conditions:
         return self.narrowed(facts, dict.fromkeys([*self.denied, *further]))
 
     def _subjects(self, uses: Iterable[tuple[str | None, str]]) -> set[Entity]:
-        return {fact.subject for key, name in uses for fact in self._facts_with(name, key)}
+        return {fact.subject for key, name in uses for fact in self.facts_with(name, key)}
 
 
 def _continues(last: Mention, mention: Mention, text: str, profile: Profile) -> bool:

@@ -6,7 +6,7 @@ from rapidfuzz.distance import OSA, Hamming
 
 from tripletalk.chat.catalogue import Catalogue
 from tripletalk.chat.mentions import STRONG, Mention, Span, is_asking, longest_only, masked, spans_of, strength_of
-from tripletalk.chat.rarity import is_listed
+from tripletalk.chat.rarity import is_odd
 from tripletalk.chat.spelling import odd_words
 from tripletalk.core.languages.profile import Profile, profile_of
 from tripletalk.core.names import BACKWARDS, short_name, sound_key
@@ -35,7 +35,7 @@ def misspelled_mentions(text: str, catalogue: Catalogue, exact: Sequence[Mention
         for span in spans
         if not has_han(span.key)
         and span.words[-1].text not in function_words
-        and any(_is_odd(w.text) and w.text not in explained for w in span.words)
+        and any(is_odd(w.text) and w.text not in explained for w in span.words)
     ][-_MOST_SPANS:]
     # One half of a name with one typo is intact, and with two typos its first or last letters often are.
     ends = {
@@ -115,17 +115,13 @@ def _key(name: Name) -> str:
     return key_of(short_name(name.text))
 
 
-def _is_odd(word: str) -> bool:
-    return len(word) > 3 and word.isalpha() and not is_listed(word)
-
-
 def _is_typo(span: Span, name: Name) -> bool:
     key = _key(name)
     if OSA.distance(span.key, key, score_cutoff=3) > (len(key) >= 5) + (len(key) >= 11) + (len(key) >= 20):
         return False
     said, own = [word.text for word in span.words], [word.text for word in words_of(short_name(name.text))]
     strict = [word for word in own if word.isdigit() or len(word) < 3]
-    return all(word in own or _is_odd(word) for word in said) and all(word in said for word in strict)
+    return all(word in own or is_odd(word) for word in said) and all(word in said for word in strict)
 
 
 def _stands_alone(text: str, span: Span, catalogue: Catalogue) -> bool:

@@ -56,7 +56,7 @@ class Narrower:
             return []
         facts = self._conditions.narrowed(facts, mentions)
         for flag, truth in flags.items():
-            holders = {f.subject for f in self._catalogue.knowledge.facts_with(flag) if truth_of(f.value) is truth}
+            holders = {f.subject for f in self._conditions.facts_with(flag) if truth_of(f.value) is truth}
             facts = [fact for fact in facts if fact.subject in holders]
         values = [self._conditions.text[mention.start : mention.end] for mention in mentions]
         attributes = [*used, *flags, *(name for mention in mentions for _, name in mention.uses)]

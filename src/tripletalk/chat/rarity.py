@@ -17,6 +17,11 @@ def is_listed(word: str) -> bool:
     return word in _frequencies("zh" if has_han(word) else "en")
 
 
+def is_odd(word: str) -> bool:
+    """Whether this may be a typo. Short words are too often codes."""
+    return len(word) > 3 and word.isalpha() and not is_listed(word)
+
+
 def surprise(words: Sequence[str]) -> float:
     """About 3.5 for "today", 5 for "hydrogen" and 7.5 for an invented word.
 

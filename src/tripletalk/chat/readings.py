@@ -100,8 +100,10 @@ class Interpreter:
         if not asked and wider not in pieces:
             asked = self._asked_in(wider, options, told)
         # "I am looking at X, is there a discount?" wants the discount or nothing.
-        opens_with_remark = is_request(message, self.profile) and not is_request(pieces[0], self.profile)
-        if len(asked) > 1 or (len(pieces) > 1 and opens_with_remark and Option(OVERVIEW) not in latest):
+        opens_with_remark = (
+            len(pieces) > 1 and is_request(message, self.profile) and not is_request(pieces[0], self.profile)
+        )
+        if len(asked) > 1 or (opens_with_remark and Option(OVERVIEW) not in latest):
             asked.pop(Option(OVERVIEW), None)
         return Reading(
             asking_part(message, self.profile), entity, tuple(asked), max(asked.values(), default=-1), mention

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from tripletalk.chat.rarity import is_listed
+from tripletalk.chat.rarity import is_odd
 
 _WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{4,}(?![A-Za-z\d])")
 _LONG_WORD = 8
@@ -16,7 +16,7 @@ _MOST_MENDED = 8
 
 def odd_words(text: str) -> list[str]:
     """Those that no dictionary has."""
-    return [word for word in _WORD.findall(text) if not is_listed(word.lower())]
+    return [word for word in _WORD.findall(text) if is_odd(word.lower())]
 
 
 class Speller:

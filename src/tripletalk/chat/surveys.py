@@ -34,6 +34,7 @@ class Surveyor:
         self._interpreter, self._context, self._lister = interpreter, context, lister
         self._catalogue, self._profile = interpreter.catalogue, interpreter.profile
         self._narrower, self._denied = Narrower(interpreter, conditions), conditions.denied
+        self._facts_with = conditions.facts_with
         self.has_conditions = False
         self._text = text = conditions.text
         self._question = asking_part(text, self._profile)
@@ -90,7 +91,7 @@ class Surveyor:
         if not attribute or not quantity:
             return None
         mentions = [mention for mention in self._mentions if mention not in named]
-        facts = self._catalogue.knowledge.facts_with(attribute)
+        facts = self._facts_with(attribute)
         facts = self._narrower.narrowed(facts, measure.rest, mentions, [attribute])
         return self._told(facts, measure._replace(direction=0, bounds=(beyond(quantity, measure.direction),)))
 
@@ -151,7 +152,6 @@ class Surveyor:
 
     def _found(self, measure: Measure, mentions: Sequence[Mention]) -> tuple[list[Fact], Measure]:
         """The facts to tell, of the entities that meet every other condition, and what is left of the measure."""
-        knowledge = self._catalogue.knowledge
         amounts = [a.name for a in self._catalogue.attributes.values() if any(map(quantity_of, a.samples))]
         measurer = Measurer(self._interpreter, measure, amounts)
         bounds: dict[str | None, list[Bound]] = {}
@@ -163,9 +163,9 @@ class Surveyor:
         terms = frozenset().union(*map(name_terms, used))
         if not told or None in bounds or any(name_terms(name) - terms for name in measurer.named):
             return [], measure
-        facts = self._narrower.narrowed(knowledge.facts_with(told), measure.rest, mentions, used)
+        facts = self._narrower.narrowed(self._facts_with(told), measure.rest, mentions, used)
         for attribute in used[1:]:
-            holders = {fact.subject for fact in within(knowledge.facts_with(attribute), bounds[attribute])}
+            holders = {fact.subject for fact in within(self._facts_with(attribute), bounds[attribute])}
             facts = [fact for fact in facts if fact.subject in holders]
         return facts, measure._replace(bounds=tuple(bounds.get(told, ())))
 
@@ -177,16 +177,18 @@ class Surveyor:
     def _flagged(self) -> Answer | None:
         """ "Which ones are waterproof?" """
         profile, question, narrower = self._profile, self._question, self._narrower
+        if not narrower.flags_named(question):
+            return None
         is_open = not self._context.focus and profile.finder("question_words").search(question)
         if not self._says("ranging") and not (is_open and narrower.names_only_flags(question)):
             return None
         listed = self._listed() if self._says("of_them") else []
         unranged = finder(profile, "ranging").sub("", question)
         flags = narrower.flags_in(question)
-        self.has_conditions = bool(narrower.flags_named(question))
+        self.has_conditions = True
         if not flags or (not listed and profile.finder("pronouns").search(unranged)):
             return None
-        facts = self._catalogue.knowledge.facts_with(next(iter(flags)))
+        facts = self._facts_with(next(iter(flags)))
         facts = [fact for fact in facts if truth_of(fact.value) is not None and (not listed or fact.subject in listed)]
         if not (facts := narrower.narrowed(facts, question, self._mentions, ())):
             return _UNKNOWN
